@@ -1,0 +1,38 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Container
+from dataclasses import fields
+
+from srrt_core.geometry import Box
+from srrt_core.settings import TrackerSettings
+
+
+def add_tracker_options(parser: argparse.ArgumentParser, without: Container[str] = ()) -> None:
+    group = parser.add_argument_group("tracker")
+    for setting in fields(TrackerSettings):
+        if setting.name in without:
+            continue
+        kind = setting.metadata["type"]
+        reading = {"action": argparse.BooleanOptionalAction} if kind is bool else {"type": kind}
+        shown = "" if setting.default is None else f" (default: {setting.default})"
+        group.add_argument(
+            f"--{setting.name}",
+            default=argparse.SUPPRESS,
+            help=setting.metadata["help"] + shown,
+            **reading,
+        )
+
+
+def tracker_settings(arguments: argparse.Namespace) -> TrackerSettings:
+    names = {setting.name for setting in fields(TrackerSettings)}
+    return TrackerSettings(**{k: v for k, v in vars(arguments).items() if k in names})
+
+
+def box_argument(text: str) -> Box:
+    try:
+        return Box(*map(float, text.replace(",", " ").split()))
+    except (TypeError, ValueError):
+        raise argparse.ArgumentTypeError(f"expected x,y,width,height, not {text!r}") from None

@@ -1,0 +1,131 @@
+"""Boxes, search regions and cropping. Pixel (0, 0) covers the square from 0 to 1."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[Any]
+"""uint8, height x width x 3 in BGR order, or height x width (x 1) in grey."""
+
+
+class Box(NamedTuple):
+    """An upright rectangle: its top-left corner and size, in pixels."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @classmethod
+    def centred(cls, x: float, y: float, width: float, height: float) -> Box:
+        return cls(x - width / 2, y - height / 2, width, height)
+
+    @classmethod
+    def of_frame(cls, frame: Image) -> Box:
+        return cls(0.0, 0.0, float(frame.shape[1]), float(frame.shape[0]))
+
+    @property
+    def right(self) -> float:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.y + self.height
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    def scaled(self, factor: float) -> Box:
+        """The box grown about its centre."""
+        return Box.centred(*self.centre, self.width * factor, self.height * factor)
+
+    def intersection(self, other: Box) -> Box:
+        """The shared part, which has no area if the boxes are apart."""
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        return Box(x, y, max(right - x, 0.0), max(bottom - y, 0.0))
+
+    def overlap(self, other: Box) -> float:
+        """Intersection over union."""
+        shared = self.intersection(other).area
+        return shared / (self.area + other.area - shared) if shared else 0.0
+
+    def relative_to(self, outer: Box) -> Box:
+        """This box in units in which `outer` runs from 0 to 1."""
+        return Box(
+            (self.x - outer.x) / outer.width,
+            (self.y - outer.y) / outer.height,
+            self.width / outer.width,
+            self.height / outer.height,
+        )
+
+    def placed_in(self, outer: Box) -> Box:
+        """The inverse of `relative_to`."""
+        return Box(
+            outer.x + self.x * outer.width,
+            outer.y + self.y * outer.height,
+            self.width * outer.width,
+            self.height * outer.height,
+        )
+
+    def radius_to_hold(self, other: Box) -> float:
+        """The radius of the smallest search region around this box that holds all of `other`."""
+        x, y = self.centre
+        return 2 * max(
+            max(x - other.x, other.right - x) / self.width,
+            max(y - other.y, other.bottom - y) / self.height,
+        )
+
+
+@dataclass(frozen=True)
+class SearchRegion:
+    """`radius` times the expected box's width by `radius` times its height, about its centre."""
+
+    expected: Box
+    radius: float
+
+    @property
+    def box(self) -> Box:
+        return self.expected.scaled(self.radius)
+
+
+def crop(frame: Image, area: Box, size: int, padding: tuple[int, int, int]) -> Image:
+    """Stretch `area` to size x size BGR pixels, filling what lies outside the frame.
+
+    The work is bounded by `size`, however large the frame or the area.
+    """
+    # Sampling a finer grid and averaging it down keeps a large area from aliasing.
+    across, down = (min(max(round(side / size), 1), 3) for side in (area.width, area.height))
+    step_x, step_y = area.width / (size * across), area.height / (size * down)
+    left, top = max(math.floor(area.x) - 1, 0), max(math.floor(area.y) - 1, 0)
+    right, bottom = max(math.ceil(area.right) + 1, 0), max(math.ceil(area.bottom) + 1, 0)
+    window = frame[top:bottom, left:right]
+    if window.size == 0:
+        return np.full((size, size, 3), padding, np.uint8)
+    to_window = np.array(
+        [
+            [step_x, 0, area.x - left + (step_x - 1) / 2],
+            [0, step_y, area.y - top + (step_y - 1) / 2],
+        ]
+    )
+    pixels = cv2.warpAffine(
+        window,
+        to_window,
+        (size * across, size * down),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderValue=padding,
+    )
+    if across * down > 1:
+        pixels = cv2.resize(pixels, (size, size), interpolation=cv2.INTER_AREA)
+    return cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR) if pixels.ndim == 2 else pixels

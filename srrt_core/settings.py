@@ -1,0 +1,43 @@
+"""The settings that users see. Command-line options and ROS parameters derive from them."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+MIN_RADIUS = 1.5
+MAX_RADIUS = 16.0
+
+
+def _setting(default: Any, kind: type, description: str) -> Any:
+    return field(default=default, metadata={"type": kind, "help": description})
+
+
+@dataclass(frozen=True)
+class TrackerSettings:
+    """The keywords of `Tracker`. Each field's metadata holds its `type` and `help`."""
+
+    model: str = _setting("sam2", str, "the model; `srrt models` lists them")
+    weights: str | os.PathLike[str] | None = _setting(
+        None, str, "a folder or file with the model's weights; without it they come from the hub"
+    )
+    device: str = _setting("auto", str, "auto, cpu, cuda or cuda:N")
+    runtime: str = _setting(
+        "tuned", str, "tuned (int8 on a CPU, half-precision graphs on CUDA) or torch (plain float32)"
+    )
+    threads: int | None = _setting(None, int, "CPU threads; without it, one per core, up to 4")
+    radius: float | None = _setting(
+        None, float, "a fixed search radius, in target sizes; without it the radius is regulated"
+    )
+    redetect: bool = _setting(True, bool, "search the whole frame for a lost target")
+
+    def __post_init__(self) -> None:
+        if self.runtime not in ("tuned", "torch"):
+            raise ValueError(f"runtime must be 'tuned' or 'torch', not {self.runtime!r}")
+        if self.threads is not None and self.threads < 1:
+            raise ValueError(f"threads must be at least 1, not {self.threads}")
+        if self.radius is not None and not MIN_RADIUS <= self.radius <= MAX_RADIUS:
+            raise ValueError(
+                f"radius must be from {MIN_RADIUS:g} to {MAX_RADIUS:g}, not {self.radius}"
+            )

@@ -1,0 +1,61 @@
+"""What the tracker reports for one frame."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from srrt_core.geometry import Box
+
+
+class State(str, Enum):
+    TRACKING = "TRACKING"
+    LOST = "LOST"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+@dataclass(frozen=True, eq=False)
+class Silhouette:
+    """A coarse mask, positive on the target, stretched over `area` of a frame."""
+
+    logits: NDArray[Any]
+    area: Box
+    frame_size: tuple[int, int]  # width, height
+
+    def paint(self) -> NDArray[np.bool_]:
+        step_x = self.area.width / self.logits.shape[1]
+        step_y = self.area.height / self.logits.shape[0]
+        to_frame = np.array(
+            [
+                [step_x, 0, self.area.x + (step_x - 1) / 2],
+                [0, step_y, self.area.y + (step_y - 1) / 2],
+            ]
+        )
+        return cv2.warpAffine(self.logits, to_frame, self.frame_size) > 0
+
+
+@dataclass(frozen=True)
+class Track:
+    state: State
+    box: Box | None
+    """None while lost."""
+    score: float
+    """From 0 to 1."""
+    radius: float
+    """The widest radius searched in this frame."""
+    region: Box
+    """The area searched at that radius. It may reach outside the frame."""
+    silhouette: Silhouette | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def mask(self) -> NDArray[np.bool_] | None:
+        """The target's pixels at the frame's size, made on first use; None while lost."""
+        return self.silhouette.paint() if self.silhouette else None
