@@ -1,0 +1,1 @@
+"""Frames and annotations: videos, image folders, cameras, bags and benchmark layouts."""
