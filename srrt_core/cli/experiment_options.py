@@ -1,0 +1,148 @@
+"""The options that `eval`, `analyse` and `bench` share, and how they write what they found."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import logging
+import os
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from srrt_core.cli.options import add_tracker_options, tracker_settings
+from srrt_core.datasets.layouts import find_sequences
+from srrt_core.datasets.sequence import BrokenSequence, Sequence
+from srrt_core.evaluation.contender import Contender
+from srrt_core.evaluation.experiment import Experiment
+from srrt_core.evaluation.peers import PEERS
+from srrt_core.evaluation.store import TraceStore
+from srrt_core.evaluation.trace import Sampling
+
+logger = logging.getLogger(__name__)
+
+_MOST_DEFAULT_WORKERS = 8  # Each holds a model in memory.
+
+
+def positive_integer(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def output_file(text: str) -> Path:
+    """Refuses before the run what could not be written after it."""
+    file = Path(text)
+    if file.is_dir() or not os.access(file.parent, os.W_OK):
+        raise argparse.ArgumentTypeError(f"cannot write a file at {text}")
+    return file
+
+
+def add_contender_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--model",
+        dest="models",
+        action="append",
+        default=[],
+        metavar="NAME[:KEY=VALUE,…]",
+        help=f"a model or a peer ({', '.join(PEERS)}), perhaps with its own tracker settings, as "
+        "in sam2:radius=4,redetect=false; repeat it to compare several",
+    )
+    add("--peers", type=Path, metavar="FOLDER", help="holds the networks of OpenCV's trackers")
+    add(
+        "--threads",
+        type=positive_integer,
+        default=1,
+        metavar="N",
+        help="CPU threads for each tracker (default: 1)",
+    )
+    add("--json", type=output_file, metavar="FILE", help="write the figures to this file")
+    add_tracker_options(parser, without={"model", "threads"})
+
+
+def add_selection_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("sequences and frames").add_argument
+    add("--truth", help="the ground truth of one video, image folder or bag: a file or a topic")
+    add("--sequences", nargs="+", default=[], metavar="NAME", help="only these; * is a wildcard")
+    add("--exclude", nargs="+", default=[], metavar="NAME", help="not these; * is a wildcard")
+    add("--every", type=positive_integer, default=1, metavar="N", help="keep every Nth frame")
+    add("--max-frames", type=positive_integer, metavar="N", help="stop after N kept frames")
+
+
+def add_experiment_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "path", type=Path, help="a sequence, a bag, a benchmark or a folder of them"
+    )
+    add_contender_options(parser)
+    add_selection_options(parser)
+    add = parser.add_argument_group("running").add_argument
+    add(
+        "--workers",
+        type=positive_integer,
+        metavar="N",
+        help=f"sequences run at once (default: as the cores allow, up to {_MOST_DEFAULT_WORKERS})",
+    )
+    add(
+        "--store",
+        type=Path,
+        default=Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "srrt/traces",
+        metavar="FOLDER",
+        help="keeps each sequence's result for later runs (default: %(default)s)",
+    )
+    add("--rerun", action="store_true", help="track again even where a stored result would do")
+
+
+def contenders(arguments: argparse.Namespace, names: Iterable[str]) -> list[Contender]:
+    defaults = tracker_settings(arguments)
+    return [Contender.parse(name, defaults, arguments.peers) for name in dict.fromkeys(names)]
+
+
+def select_sequences(arguments: argparse.Namespace) -> tuple[list[Sequence], list[BrokenSequence]]:
+    sequences, broken = find_sequences(arguments.path, arguments.truth)
+    names = [found.name for found in sequences] + [found.name for found in broken]
+
+    def matching(patterns: list[str]) -> set[str]:
+        matched = set()
+        for pattern in patterns:
+            if not (found := {n for n in names if n == pattern or fnmatchcase(n, pattern)}):
+                raise ValueError(f"no sequence in {arguments.path} is named {pattern!r}")
+            matched |= found
+        return matched
+
+    chosen = matching(arguments.sequences or ["*"]) - matching(arguments.exclude)
+    sequences = [sequence for sequence in sequences if sequence.name in chosen]
+    broken = [sequence for sequence in broken if sequence.name in chosen]
+    if not sequences:
+        raise ValueError("; ".join(map(describe_broken, broken)) or "every sequence is excluded")
+    return sequences, broken
+
+
+def plan_experiment(arguments: argparse.Namespace, sequences: list[Sequence]) -> Experiment:
+    # Fail now, and not when the first result is ready.
+    arguments.store.mkdir(parents=True, exist_ok=True)
+    fitting = max((os.cpu_count() or 1) // arguments.threads, 1)
+    return Experiment(
+        sequences,
+        Sampling(arguments.every, arguments.max_frames),
+        TraceStore(arguments.store),
+        arguments.workers or min(fitting, _MOST_DEFAULT_WORKERS),
+        arguments.rerun,
+    )
+
+
+def describe_broken(sequence: BrokenSequence) -> str:
+    return f"{sequence.name} could not be read: {sequence.reason}"
+
+
+def write_json(arguments: argparse.Namespace, figures: object) -> None:
+    if arguments.json:
+        text = json.dumps(figures, indent=1, ensure_ascii=False, allow_nan=False)
+        arguments.json.write_text(text + "\n", encoding="utf-8")
+
+
+def exit_status(problems: list[str]) -> int:
+    """Says what went wrong last of all, where it is not missed."""
+    for problem in problems:
+        logger.error("%s", problem)
+    return 1 if problems else 0

@@ -1,0 +1,1 @@
+"""Scores, compares and times trackers. Tracking imports nothing from here."""

@@ -1,0 +1,126 @@
+"""A model or peer with its settings, as `--model NAME:KEY=VALUE,…` names it."""
+
+from __future__ import annotations
+
+import hashlib
+import inspect
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from srrt_core.evaluation.peers import OPENCV_PEERS, PEERS, STOCK_SAM2, Follower
+from srrt_core.regulators.oracle import Oracle
+from srrt_core.settings import TrackerSettings
+
+_SETTING_TYPES = {f.name: f.metadata["type"] for f in fields(TrackerSettings) if f.name != "model"}
+_PEER_SETTINGS = dict.fromkeys(OPENCV_PEERS, ("weights", "threads")) | {
+    STOCK_SAM2: ("weights", "threads", "device")
+}
+
+
+@dataclass(frozen=True)
+class Loaded:
+    follower: Follower
+    oracle: Oracle | None = None
+    """The follower's regulator, if it must be told the truth."""
+
+
+@dataclass(frozen=True)
+class Contender:
+    label: str
+    settings: TrackerSettings
+    oracle: tuple[float, ...] = ()
+    """The radii that the oracle picks from; empty for the model's own regulator."""
+
+    def __post_init__(self) -> None:
+        if self.oracle and self.settings.radius is not None:
+            raise ValueError("a fixed radius leaves the oracle nothing to choose")
+        for radius in self.oracle:
+            TrackerSettings(radius=radius)
+
+    @classmethod
+    def parse(cls, text: str, defaults: TrackerSettings, peers: Path | None = None) -> Contender:
+        """Read `NAME` or `NAME:KEY=VALUE,…`. `peers` holds the networks of OpenCV's trackers."""
+        name, _, listed = text.partition(":")
+        _check_name(name)
+        allowed = _PEER_SETTINGS.get(name, (*_SETTING_TYPES, "oracle"))
+        values = {key: value for key, value in asdict(defaults).items() if key in allowed}
+        if name in OPENCV_PEERS:
+            values["weights"] = peers
+        try:
+            for pair in filter(None, listed.split(",")):
+                key, _, value = pair.partition("=")
+                if key not in allowed:
+                    raise ValueError(f"no setting {key!r}; {name} has {', '.join(allowed)}")
+                values[key] = _read_value(key, value)
+            oracle = values.pop("oracle", ())
+            return cls(text, TrackerSettings(model=name, **values), oracle)
+        except ValueError as error:
+            raise ValueError(f"--model {text}: {error}") from None
+
+    @property
+    def is_peer(self) -> bool:
+        return self.settings.model in PEERS
+
+    def variant(self, label: str, oracle: tuple[float, ...] = (), **settings: Any) -> Contender:
+        return Contender(label, replace(self.settings, **settings), oracle)
+
+    def fingerprint(self) -> str:
+        """Changes whenever the weights, settings or code behind its boxes or times change."""
+        files: list[Path]
+        if self.is_peer:
+            identity, files = self._peer_class().made_of(self.settings)
+        else:
+            from srrt_core.models import fingerprint
+
+            identity = fingerprint(self.settings)
+            files = [Path(inspect.getfile(Oracle))] if self.oracle else []
+        summary = (self.settings.model, identity, self.settings.threads, self.oracle)
+        digest = hashlib.sha256(repr(summary).encode())
+        for file in files:
+            digest.update(file.read_bytes())
+        return digest.hexdigest()
+
+    def load(self) -> Loaded:
+        if self.is_peer:
+            return Loaded(self._peer_class()(self.settings))
+
+        from srrt_core.tracker import Tracker
+
+        oracle = Oracle(self.oracle) if self.oracle else None
+        return Loaded(Tracker(**asdict(self.settings), regulator=oracle), oracle)
+
+    def _peer_class(self) -> Any:
+        if self.settings.model == STOCK_SAM2:
+            from srrt_core.evaluation.peers.stock_sam2 import StockSam2
+
+            return StockSam2
+
+        from srrt_core.evaluation.peers.opencv import OpenCvPeer
+
+        return OpenCvPeer
+
+
+def _check_name(name: str) -> None:
+    if name in PEERS:
+        return
+
+    from srrt_core.models import MODELS
+
+    if name not in MODELS:
+        raise ValueError(f"no model or peer {name!r}; there are {', '.join([*MODELS, *PEERS])}")
+
+
+def _read_value(key: str, text: str) -> Any:
+    try:
+        if key == "oracle":
+            return tuple(sorted(map(float, text.split("/"))))
+        if _SETTING_TYPES[key] is bool:
+            return {"true": True, "false": False}[text.lower()]
+        if text:
+            return _SETTING_TYPES[key](text)
+    except (KeyError, ValueError):
+        pass
+    examples = {bool: "true or false", int: "a whole number", float: "a number", str: "a value"}
+    wanted = "radii such as 2/4/6" if key == "oracle" else examples[_SETTING_TYPES[key]]
+    raise ValueError(f"{key} takes {wanted}, not {text!r}")
