@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.20)
+project(srrt)
+
+option(SRRT_MESSAGES_ONLY "Leave out what pip installs; see standin/srrt" OFF)
+
+find_package(ament_cmake REQUIRED)
+find_package(ament_cmake_python REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(std_msgs REQUIRED)
+
+# ROS's PyPI wheels name include folders that exist only where the wheels were built, and CMake
+# refuses to link a target with such a folder.
+get_directory_property(imported IMPORTED_TARGETS)
+list(FILTER imported INCLUDE REGEX "__rosidl_generator_py$")
+foreach(target IN LISTS imported)
+  get_target_property(named ${target} INTERFACE_INCLUDE_DIRECTORIES)
+  set(present "")
+  foreach(folder IN LISTS named)
+    if(EXISTS "${folder}")
+      list(APPEND present "${folder}")
+    endif()
+  endforeach()
+  set_property(TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${present})
+endforeach()
+
+file(GLOB interfaces RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES std_msgs)
+
+if(NOT SRRT_MESSAGES_ONLY)
+  ament_python_install_package(srrt_core)
+  ament_python_install_package(srrt_ros)
+  install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME})
+  install(FILES srrt_ros/profiles/large_images.xml DESTINATION share/${PROJECT_NAME}/config)
+
+  # Programs name the Python of this build, so they find its packages with nothing activated.
+  function(install_program name destination module command)
+    configure_file(scripts/program.in programs/${name} @ONLY)
+    install(PROGRAMS "${PROJECT_BINARY_DIR}/programs/${name}" DESTINATION ${destination})
+  endfunction()
+  install_program(srrt bin srrt_core.cli "")
+  install_program(srrt-ros bin srrt_ros.cli "")
+  foreach(node tracker player demo)
+    install_program(${node} lib/${PROJECT_NAME} srrt_ros.cli ${node})
+  endforeach()
+endif()
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

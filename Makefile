@@ -1,0 +1,44 @@
+PYTHON ?= python3
+# The release that the tests and the figures in docs/ use. The package itself takes a wide range.
+TORCH ?= torch==2.13.0
+
+# .venv brings its own ROS, which must not meet a sourced one.
+ifdef ROS_DISTRO
+ISOLATED := env -u ROS_DISTRO -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_PATH \
+	-u CMAKE_PREFIX_PATH -u RMW_IMPLEMENTATION
+endif
+BIN := $(ISOLATED) .venv/bin
+PACKAGING := pyproject.toml requirements.txt setup.py
+ROBOT_PYTHON := $(CURDIR)/.venv-robot/bin/python
+
+.PHONY: demo test lint robot
+
+demo: .venv/demo-installed
+	$(BIN)/srrt-ros demo --once --render build/demo.mp4 $(ARGS)
+
+test: lint
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/test-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+robot:
+	$(if $(ROS_DISTRO),,$(error Source ROS first: . /opt/ros/<distribution>/setup.bash))
+	$(PYTHON) -m venv --system-site-packages --without-pip .venv-robot
+	"$(ROBOT_PYTHON)" scripts/install_missing.py
+	colcon build --cmake-args -DCMAKE_BUILD_TYPE=Release "-DPython3_EXECUTABLE=$(ROBOT_PYTHON)"
+	@echo "Now: . install/setup.bash && ros2 launch srrt tracker.launch.py image:=<topic>"
+
+.venv/bin/pip:
+	$(ISOLATED) $(PYTHON) -m venv .venv
+
+.venv/demo-installed: $(PACKAGING) | .venv/bin/pip
+	$(BIN)/pip install "$(TORCH)" --editable ".[ros]"
+	touch $@
+
+.venv/test-installed: $(PACKAGING) | .venv/bin/pip
+	$(BIN)/pip install "$(TORCH)" --editable ".[ros,peers,test]"
+	$(BIN)/pip install --no-deps vot-toolkit==0.9.0
+	touch $@ .venv/demo-installed

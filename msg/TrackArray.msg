@@ -1,0 +1,10 @@
+# What the tracker made of one image.
+
+# The image's header. While the camera is stalled, the stamp is the tracker's clock.
+std_msgs/Header header
+
+uint32 image_width
+uint32 image_height
+
+# Empty until a target is started.
+Track[] tracks
