@@ -1,0 +1,14 @@
+# The defaults, and examples for what is unset by default. docs/ros.md describes each parameter.
+/**:
+  ros__parameters:
+    model: sam2
+    device: auto
+    runtime: tuned
+    redetect: true
+    # weights: /opt/models/sam2
+    # threads: 2
+    # radius: 4.0
+    # carry: 0
+    stale_timeout: 0.5
+    history_seconds: 3.0
+    history_megabytes: 256.0

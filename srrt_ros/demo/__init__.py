@@ -1,0 +1,1 @@
+"""Plays a clip through the player and the tracker, each a process of its own."""

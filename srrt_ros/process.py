@@ -1,0 +1,71 @@
+"""A node's life as a process: its context, its worker thread, and signals."""
+
+from __future__ import annotations
+
+import signal
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import rclpy
+from rclpy.context import Context
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+
+# Python handles a signal only between waits.
+_WAIT_SECONDS = 0.1
+
+
+class WorkingNode(Node, ABC):
+    """A node whose slow work runs beside its callbacks."""
+
+    @abstractmethod
+    def work(self) -> None:
+        """Return when finished, or soon after `stop_working`."""
+
+    @abstractmethod
+    def stop_working(self) -> None: ...
+
+    def run(self, stop: threading.Event) -> None:
+        """Spin until the work ends or `stop` is set. Raises whatever the work raised."""
+        executor = SingleThreadedExecutor(context=self.context)
+        executor.add_node(self)
+        with ThreadPoolExecutor(1, self.get_name()) as thread:
+            work = thread.submit(self.work)
+            try:
+                while not (stop.is_set() or work.done()):
+                    executor.spin_once(_WAIT_SECONDS)
+            finally:
+                self.stop_working()
+                executor.shutdown()
+        work.result()
+
+
+@contextmanager
+def ros_context(ros_arguments: Sequence[str] = ()) -> Iterator[Context]:
+    """Without rclpy's signal handlers, which would end the context under a publishing thread."""
+    context = Context()
+    try:
+        rclpy.init(args=list(ros_arguments), context=context)
+    except RuntimeError as error:
+        raise ValueError(f"ROS could not start: {error}") from error
+    try:
+        yield context
+    finally:
+        context.shutdown()
+
+
+def on_signals(handle: Callable[[], object]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: handle())
+
+
+def run_until_signal(node: WorkingNode) -> None:
+    stop = threading.Event()
+    on_signals(stop.set)
+    try:
+        node.run(stop)
+    finally:
+        node.destroy_node()
