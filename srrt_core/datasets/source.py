@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
+
 from srrt_core.geometry import Image
 
 DEFAULT_RATE = 30.0
@@ -25,7 +27,7 @@ class Frame:
 
 
 class FrameSource(ABC):
-    """Streams frames. It holds nothing open between reads, so it pickles and can be read again."""
+    """Streams frames, and can be read again. Unless it is live, it pickles."""
 
     live = False
     """Whether frames come at their own pace and pass if they are not read in time."""
@@ -38,16 +40,25 @@ class FrameSource(ABC):
     @property
     @abstractmethod
     def count(self) -> int | None:
-        """The number of frames; None for a live source."""
+        """The number of frames, if known. A video's is only its header's claim until `counted`."""
 
     @property
     @abstractmethod
     def files(self) -> tuple[Path, ...]:
         """The files that the frames come from."""
 
+    @property
+    def stamps(self) -> tuple[int, ...]:
+        """Each frame's ROS stamp in nanoseconds; empty unless the frames are a bag's."""
+        return ()
+
     @abstractmethod
     def read(self, indices: Iterable[int]) -> Iterator[Frame]:
         """The frames at rising `indices`, until either runs out. Others are not converted."""
+
+    def counted(self, expected: int) -> FrameSource:
+        """These frames, with a `count` that a read keeps to or else raises `ValueError`."""
+        return self
 
     def every(self, step: int) -> Iterator[Frame]:
         """Frames 0, `step`, 2 * `step` and so on."""
@@ -57,3 +68,9 @@ class FrameSource(ABC):
 
     def __iter__(self) -> Iterator[Frame]:
         return self.every(1)
+
+
+def in_colour(image: Image) -> Image:
+    """A BGR image as it is; a grey one converted."""
+    is_grey = image.ndim == 2 or image.shape[2] == 1
+    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if is_grey else image

@@ -1,0 +1,59 @@
+"""Works out which frames to track in, and from which box, when a user names one source."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from srrt_core.datasets.frames import is_camera, open_frames
+from srrt_core.datasets.images import ImageFiles
+from srrt_core.datasets.layouts import find_sequences
+from srrt_core.datasets.sequence import Sequence
+from srrt_core.datasets.source import FrameSource
+from srrt_core.geometry import Box
+
+_NAMES_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Footage:
+    frames: FrameSource
+    box: Box
+    inputs: tuple[Path, ...]
+    """The files that were read, or will be."""
+
+
+def choose_footage(
+    source: str, box: Box | None, name: str | None = None, rate: float | None = None
+) -> Footage:
+    """Without `box`, the source must be a sequence, or hold one called `name`."""
+    if box is not None and name is None:
+        frames = open_frames(source)
+        footage = Footage(frames, box, frames.files)
+    elif is_camera(source):
+        raise ValueError("a camera needs --box, the target in its first frame, and no --target")
+    else:
+        sequence = _choose_sequence(source, name)
+        footage = Footage(sequence.frames, box or sequence.start, sequence.files)
+    if rate is None:
+        return footage
+    if not isinstance(footage.frames, ImageFiles):
+        raise ValueError(f"--rate is for image folders; {source} carries its own times")
+    if not 0 < rate < math.inf:
+        raise ValueError(f"--rate must be positive, not {rate}")
+    return replace(footage, frames=replace(footage.frames, frame_rate=rate))
+
+
+def _choose_sequence(source: str, name: str | None) -> Sequence:
+    sequences, broken = find_sequences(source)
+    reasons = {sequence.name: sequence.reason for sequence in broken}
+    names = [*(sequence.name for sequence in sequences), *reasons]
+    if name is None and len(names) == 1:
+        [name] = names
+    if name not in names:
+        shown = ", ".join(names[:_NAMES_SHOWN]) + (", ..." if names[_NAMES_SHOWN:] else "")
+        raise ValueError(f"choose one of the sequences in {source} with --target: {shown}")
+    if name in reasons:
+        raise ValueError(f"{reasons[name]}. To track it all the same, give --box X,Y,W,H")
+    return sequences[names.index(name)]
