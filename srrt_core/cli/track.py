@@ -1,0 +1,159 @@
+"""`srrt track`: follows one target through a video, an image folder, a bag or a camera."""
+
+from __future__ import annotations
+
+import argparse
+import csv
+import itertools
+import logging
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TextIO
+
+from tqdm import tqdm
+
+from srrt_core.cli.options import add_tracker_options, box_argument, tracker_settings
+from srrt_core.datasets.footage import Footage, choose_footage
+from srrt_core.datasets.source import Frame
+from srrt_core.inputs import checked_box
+from srrt_core.rendering import VideoWriter, check_writable, draw_track
+from srrt_core.track import State, Track
+from srrt_core.tracker import Tracker
+
+COLUMNS = ("frame", "time", "x", "y", "width", "height", "score", "state", "radius")
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", help="a video, an image folder, a bag, BAG:/topic, a camera's index or a URL")
+    add(
+        "--box",
+        type=box_argument,
+        metavar="X,Y,W,H",
+        help="the target's top-left corner and size in the first frame, in pixels; without it, "
+        "a bag's init message or the first box of the ground truth beside the source",
+    )
+    add("--out", type=Path, metavar="FILE", help="write the CSV here, not to standard output")
+    add("--render", type=Path, metavar="VIDEO", help="write a video that shows the tracking")
+    add("--start", type=_at_least(0), default=0, metavar="N", help="--box is drawn on frame N")
+    add("--every", type=_at_least(1), default=1, metavar="N", help="keep every Nth frame")
+    add("--max-frames", type=_at_least(1), metavar="N", help="stop after N kept frames")
+    add("--rate", type=float, metavar="HZ", help="the frame rate of an image folder (default: 30)")
+    add("--target", metavar="NAME", help="which of a bag's or a folder's sequences to track")
+    add_tracker_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    settings = tracker_settings(arguments)
+    if arguments.start and arguments.box is None:
+        raise ValueError("--start needs --box, the target in that frame")
+    footage = choose_footage(arguments.source, arguments.box, arguments.target, arguments.rate)
+    _check_outputs([file for file in (arguments.out, arguments.render) if file], footage)
+    tally = _Tally()
+    with ExitStack() as stack:
+        rate = footage.frames.rate / arguments.every
+        video = (
+            stack.enter_context(VideoWriter(arguments.render, rate)) if arguments.render else None
+        )
+        frames = footage.frames.read(itertools.count(arguments.start, arguments.every))
+        first = next(frames, None)
+        if first is None:
+            raise ValueError(f"{arguments.source} ends before frame {arguments.start}")
+        checked_box(footage.box, first.image)
+
+        # Loading takes seconds, so it comes after the checks; and no old result is lost to it.
+        tracker = Tracker(**asdict(settings))
+        out = sys.stdout
+        if arguments.out:
+            out = stack.enter_context(arguments.out.open("w", encoding="utf-8", newline=""))
+        write_row = _row_writer(out, footage.frames.stamps)
+        stack.enter_context(_sigterm_as_ctrl_c())
+        stack.callback(tally.report)
+        kept = itertools.islice(itertools.chain([first], frames), arguments.max_frames)
+        progress = stack.enter_context(_progress(arguments, footage))
+        for frame in kept:
+            if frame is first:
+                track = tracker.init(frame.image, footage.box)
+            else:
+                track = tracker.update(frame.image, frame.time)
+            write_row(frame, track)
+            if video:
+                video.write(draw_track(frame.image, track))
+            tally.add(track)
+            progress.set_postfix_str(str(track.state), refresh=False)
+            progress.update()
+    return 0
+
+
+@dataclass
+class _Tally:
+    frames: int = 0
+    lost: int = 0
+
+    def add(self, track: Track) -> None:
+        self.frames += 1
+        self.lost += track.state is State.LOST
+
+    def report(self) -> None:
+        logger.info("tracked %d frames; the target was lost in %d", self.frames, self.lost)
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"expected a whole number from {least}, not {text!r}")
+        return int(text)
+
+    return read
+
+
+def _check_outputs(outputs: list[Path], footage: Footage) -> None:
+    if len({file.resolve() for file in outputs}) < len(outputs):
+        raise ValueError("--out and --render name the same file")
+    for file in outputs:
+        check_writable(file)
+        if file.exists() and any(file.samefile(read) for read in footage.inputs):
+            raise ValueError(f"{file} is part of the input; choose another name for the output")
+
+
+def _row_writer(out: TextIO, stamps: tuple[int, ...]) -> Callable[[Frame, Track], None]:
+    table = csv.writer(out, lineterminator="\n")
+    table.writerow([*COLUMNS, "stamp"] if stamps else COLUMNS)
+
+    def write(frame: Frame, track: Track) -> None:
+        box = [f"{value:.2f}" for value in track.box] if track.box else [""] * 4
+        row = [frame.index, f"{frame.time:.4f}", *box]
+        row += [f"{track.score:.3f}", track.state, f"{track.radius:.2f}"]
+        if stamps:
+            row.append("{}.{:09d}".format(*divmod(stamps[frame.index], 10**9)))
+        table.writerow(row)
+        out.flush()  # A row outlives Ctrl-C, and reaches a pipe while it is fresh.
+
+    return write
+
+
+def _progress(arguments: argparse.Namespace, footage: Footage) -> tqdm:
+    total, count = arguments.max_frames, footage.frames.count
+    if count is not None:
+        total = len(range(arguments.start, count, arguments.every)[:total])
+    # Rows on the terminal are their own progress, and would tear the bar.
+    rows_are_shown = arguments.out is None and sys.stdout.isatty()
+    # A log gets an update now and then.
+    interval = 0.1 if sys.stderr.isatty() else 10
+    return tqdm(total=total, unit="frame", mininterval=interval, disable=rows_are_shown)
+
+
+@contextmanager
+def _sigterm_as_ctrl_c() -> Iterator[None]:
+    """A video that is not closed cannot be played."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
