@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     sequences, broken = options.select_sequences(arguments)
     experiment = options.plan_experiment(arguments, sequences)
     if arguments.submit:
-        check_submittable(sequences, experiment.sampling)
+        check_submittable(sequences, broken, experiment.sampling)
     recorded = {s.name: found for s in sequences if (found := recorded_run(s))}
     if RECORDED in names and not recorded:
         raise ValueError(f"{arguments.path} holds no bag with recorded tracks")
@@ -46,7 +46,8 @@ def run(arguments: argparse.Namespace) -> int:
         outcomes[RECORDED] = Outcome({name: _as_trace(found) for name, found in recorded.items()})
     results = Results(sequences, experiment.sampling, outcomes)
 
-    for table in [*tables.overview(results), *(_BREAKDOWNS[by](results) for by in arguments.by)]:
+    overview = tables.overview(results)
+    for table in [*overview, *(_BREAKDOWNS[by](results) for by in arguments.by)]:
         print(table.markdown())
     for name, found in recorded.items():
         print(f"Recorded in {name}\n\n{found.describe()}\n")
@@ -59,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.submit:
         for archive in write_submissions(results, arguments.submit):
             logger.info("wrote %s", archive)
-    return options.exit_status([*map(options.describe_broken, broken), *results.failures])
+    return options.conclude(arguments, results, overview, broken)
 
 
 def _as_trace(recording: RecordedRun) -> Trace:

@@ -16,8 +16,11 @@ from srrt_core.datasets.sequence import BrokenSequence, Sequence
 from srrt_core.evaluation.contender import Contender
 from srrt_core.evaluation.experiment import Experiment
 from srrt_core.evaluation.peers import PEERS
+from srrt_core.evaluation.results import Results
 from srrt_core.evaluation.store import TraceStore
+from srrt_core.evaluation.tables import Table
 from srrt_core.evaluation.trace import Sampling
+from srrt_core.runtime.cache import cache_folder
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +41,7 @@ def output_file(text: str) -> Path:
     return file
 
 
-def add_contender_options(parser: argparse.ArgumentParser) -> None:
+def add_contender_options(parser: argparse.ArgumentParser, without: Iterable[str] = ()) -> None:
     add = parser.add_argument
     add(
         "--model",
@@ -58,7 +61,7 @@ def add_contender_options(parser: argparse.ArgumentParser) -> None:
         help="CPU threads for each tracker (default: 1)",
     )
     add("--json", type=output_file, metavar="FILE", help="write the figures to this file")
-    add_tracker_options(parser, without={"model", "threads"})
+    add_tracker_options(parser, without={"model", "threads", *without})
 
 
 def add_selection_options(parser: argparse.ArgumentParser) -> None:
@@ -70,11 +73,12 @@ def add_selection_options(parser: argparse.ArgumentParser) -> None:
     add("--max-frames", type=positive_integer, metavar="N", help="stop after N kept frames")
 
 
-def add_experiment_options(parser: argparse.ArgumentParser) -> None:
+def add_experiment_options(parser: argparse.ArgumentParser, without: Iterable[str] = ()) -> None:
     parser.add_argument(
         "path", type=Path, help="a sequence, a bag, a benchmark or a folder of them"
     )
-    add_contender_options(parser)
+    add_contender_options(parser, without)
+    parser.add_argument("--report", type=output_file, metavar="FILE", help="write an HTML report")
     add_selection_options(parser)
     add = parser.add_argument_group("running").add_argument
     add(
@@ -86,7 +90,7 @@ def add_experiment_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--store",
         type=Path,
-        default=Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "srrt/traces",
+        default=cache_folder() / "traces",
         metavar="FOLDER",
         help="keeps each sequence's result for later runs (default: %(default)s)",
     )
@@ -121,7 +125,8 @@ def select_sequences(arguments: argparse.Namespace) -> tuple[list[Sequence], lis
 def plan_experiment(arguments: argparse.Namespace, sequences: list[Sequence]) -> Experiment:
     # Fail now, and not when the first result is ready.
     arguments.store.mkdir(parents=True, exist_ok=True)
-    fitting = max((os.cpu_count() or 1) // arguments.threads, 1)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    fitting = max((cores or 1) // arguments.threads, 1)
     return Experiment(
         sequences,
         Sampling(arguments.every, arguments.max_frames),
@@ -139,6 +144,21 @@ def write_json(arguments: argparse.Namespace, figures: object) -> None:
     if arguments.json:
         text = json.dumps(figures, indent=1, ensure_ascii=False, allow_nan=False)
         arguments.json.write_text(text + "\n", encoding="utf-8")
+
+
+def conclude(
+    arguments: argparse.Namespace,
+    results: Results,
+    tables: list[Table],
+    broken: list[BrokenSequence],
+) -> int:
+    """Write the report, if one was asked for, and give the exit status."""
+    problems = [*map(describe_broken, broken), *results.failures]
+    if arguments.report:
+        from srrt_core.evaluation.report import write_report
+
+        write_report(arguments.report, arguments.path.resolve().name, results, tables, problems)
+    return exit_status(problems)
 
 
 def exit_status(problems: list[str]) -> int:

@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Collection
 
 from srrt_core.datasets.sequence import Sequence
+from srrt_core.evaluation.trace import Sampling
 
 _FAST_RADIUS = 2.0
 """The paper's narrowest search. A target that leaves it between two frames moved fast."""
@@ -35,16 +36,14 @@ def derive_attributes(sequence: Sequence) -> frozenset[str]:
         "aspect ratio change": any(
             changed(box.width / box.height * start.height / start.width) for box in boxes
         ),
-        "fast motion": any(radius > _FAST_RADIUS for radius in needed_radii(sequence)),
+        "fast motion": any(radius > _FAST_RADIUS for radius in needed_radii(sequence, Sampling())),
         "low resolution": any(box.area < _SMALL_AREA for box in boxes),
         "scale variation": any(changed(box.area / start.area) for box in boxes),
     }
     return frozenset(name for name, present in found.items() if present)
 
 
-def needed_radii(sequence: Sequence, indices: range | None = None) -> list[float]:
+def needed_radii(sequence: Sequence, sampling: Sampling) -> list[float]:
     """For each two frames in a row that show the target, the least radius that keeps it."""
-    boxes = sequence.boxes
-    if boxes and indices is not None:
-        boxes = tuple(boxes[index] for index in indices)
+    boxes = [sequence.boxes[index] for index in sampling.indices(len(sequence.boxes))]
     return [last.radius_to_hold(box) for last, box in itertools.pairwise(boxes) if last and box]

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import hashlib
-import inspect
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 from srrt_core.evaluation.peers import OPENCV_PEERS, PEERS, STOCK_SAM2, Follower
+from srrt_core.regulators.confidence import ConfidenceRule
 from srrt_core.regulators.oracle import Oracle
-from srrt_core.settings import TrackerSettings
+from srrt_core.runtime.cache import digest
+from srrt_core.settings import MAX_RADIUS, MIN_RADIUS, TrackerSettings
 
 _SETTING_TYPES = {f.name: f.metadata["type"] for f in fields(TrackerSettings) if f.name != "model"}
+_REGULATORS = ("oracle", "rule")
 _PEER_SETTINGS = dict.fromkeys(OPENCV_PEERS, ("weights", "threads")) | {
     STOCK_SAM2: ("weights", "threads", "device")
 }
@@ -30,20 +31,23 @@ class Contender:
     label: str
     settings: TrackerSettings
     oracle: tuple[float, ...] = ()
-    """The radii that the oracle picks from; empty for the model's own regulator."""
+    """Radii for the oracle to pick from, in place of the model's own regulator."""
+    rule: tuple[float, ...] = ()
+    """Radii for the confidence rule to widen through, in place of the model's own regulator."""
 
     def __post_init__(self) -> None:
-        if self.oracle and self.settings.radius is not None:
-            raise ValueError("a fixed radius leaves the oracle nothing to choose")
-        for radius in self.oracle:
-            TrackerSettings(radius=radius)
+        if sum(map(bool, (self.settings.radius, self.oracle, self.rule))) > 1:
+            raise ValueError("radius, oracle and rule each set the radius, so give only one")
+        for radius in self.oracle + self.rule:
+            if not MIN_RADIUS <= radius <= MAX_RADIUS:
+                raise ValueError(f"radii must be from {MIN_RADIUS:g} to {MAX_RADIUS:g}")
 
     @classmethod
     def parse(cls, text: str, defaults: TrackerSettings, peers: Path | None = None) -> Contender:
         """Read `NAME` or `NAME:KEY=VALUE,…`. `peers` holds the networks of OpenCV's trackers."""
         name, _, listed = text.partition(":")
         _check_name(name)
-        allowed = _PEER_SETTINGS.get(name, (*_SETTING_TYPES, "oracle"))
+        allowed = _PEER_SETTINGS.get(name, (*_SETTING_TYPES, *_REGULATORS))
         values = {key: value for key, value in asdict(defaults).items() if key in allowed}
         if name in OPENCV_PEERS:
             values["weights"] = peers
@@ -53,8 +57,8 @@ class Contender:
                 if key not in allowed:
                     raise ValueError(f"no setting {key!r}; {name} has {', '.join(allowed)}")
                 values[key] = _read_value(key, value)
-            oracle = values.pop("oracle", ())
-            return cls(text, TrackerSettings(model=name, **values), oracle)
+            radii = {key: values.pop(key, ()) for key in _REGULATORS}
+            return cls(text, TrackerSettings(model=name, **values), **radii)
         except ValueError as error:
             raise ValueError(f"--model {text}: {error}") from None
 
@@ -62,24 +66,23 @@ class Contender:
     def is_peer(self) -> bool:
         return self.settings.model in PEERS
 
-    def variant(self, label: str, oracle: tuple[float, ...] = (), **settings: Any) -> Contender:
-        return Contender(label, replace(self.settings, **settings), oracle)
+    def variant(self, label: str, **changes: Any) -> Contender:
+        """Its settings with `changes`, which may name `oracle` or `rule` too."""
+        radii = {key: changes.pop(key, ()) for key in _REGULATORS}
+        return Contender(label, replace(self.settings, **changes), **radii)
 
     def fingerprint(self) -> str:
         """Changes whenever the weights, settings or code behind its boxes or times change."""
-        files: list[Path]
+        files: list[Path] = []
         if self.is_peer:
             identity, files = self._peer_class().made_of(self.settings)
         else:
             from srrt_core.models import fingerprint
 
             identity = fingerprint(self.settings)
-            files = [Path(inspect.getfile(Oracle))] if self.oracle else []
-        summary = (self.settings.model, identity, self.settings.threads, self.oracle)
-        digest = hashlib.sha256(repr(summary).encode())
-        for file in files:
-            digest.update(file.read_bytes())
-        return digest.hexdigest()
+        return digest(
+            files, identity, self.settings.model, self.settings.threads, self.oracle, self.rule
+        )
 
     def load(self) -> Loaded:
         if self.is_peer:
@@ -88,7 +91,8 @@ class Contender:
         from srrt_core.tracker import Tracker
 
         oracle = Oracle(self.oracle) if self.oracle else None
-        return Loaded(Tracker(**asdict(self.settings), regulator=oracle), oracle)
+        rule = ConfidenceRule(self.rule) if self.rule else None
+        return Loaded(Tracker(**asdict(self.settings), regulator=oracle or rule), oracle)
 
     def _peer_class(self) -> Any:
         if self.settings.model == STOCK_SAM2:
@@ -113,7 +117,7 @@ def _check_name(name: str) -> None:
 
 def _read_value(key: str, text: str) -> Any:
     try:
-        if key == "oracle":
+        if key in _REGULATORS:
             return tuple(sorted(map(float, text.split("/"))))
         if _SETTING_TYPES[key] is bool:
             return {"true": True, "false": False}[text.lower()]
@@ -122,5 +126,5 @@ def _read_value(key: str, text: str) -> Any:
     except (KeyError, ValueError):
         pass
     examples = {bool: "true or false", int: "a whole number", float: "a number", str: "a value"}
-    wanted = "radii such as 2/4/6" if key == "oracle" else examples[_SETTING_TYPES[key]]
+    wanted = "radii such as 2/4/6" if key in _REGULATORS else examples[_SETTING_TYPES[key]]
     raise ValueError(f"{key} takes {wanted}, not {text!r}")

@@ -27,6 +27,9 @@ class Outcome:
     traces: dict[str, Trace] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
 
+    def describe_failures(self, label: str) -> list[str]:
+        return [f"{label} failed on {name}: {why}" for name, why in sorted(self.failures.items())]
+
 
 @dataclass(frozen=True)
 class _Job:
@@ -38,7 +41,7 @@ class _Job:
 
     @property
     def length(self) -> int:
-        return len(self.sampling.indices(self.sequence))
+        return len(self.sampling.indices(self.sequence.frames.count or 0))
 
 
 @dataclass(frozen=True)
@@ -51,12 +54,17 @@ class Experiment:
 
     def run(self, contenders: Iterable[Contender]) -> dict[str, Outcome]:
         """Outcomes by label. Only a contender that cannot be loaded raises, a `SetupError`."""
-        keys = [input_key(sequence, self.sampling) for sequence in self.sequences]
+        readable, unreadable = [], {}
+        for sequence in self.sequences:
+            try:
+                readable.append((sequence, input_key(sequence, self.sampling)))
+            except (ValueError, OSError) as error:
+                unreadable[sequence.name] = str(error)
         outcomes, jobs = {}, []
         for contender in contenders:
-            outcome = outcomes[contender.label] = Outcome()
+            outcome = outcomes[contender.label] = Outcome(failures=dict(unreadable))
             fingerprint, missing = contender.fingerprint(), []
-            for sequence, key in zip(self.sequences, keys, strict=True):
+            for sequence, key in readable:
                 if not self.rerun and (trace := self.store.load(fingerprint, key)):
                     outcome.traces[sequence.name] = trace
                 else:
@@ -79,23 +87,29 @@ class Experiment:
                 if isinstance(result, BaseException):
                     outcomes[label].failures[name] = str(result).strip() or repr(result)
                 else:
-                    self.store.save(job.fingerprint, job.key, result)
-                    outcomes[label].traces[name] = result
+                    outcomes[label].traces[name] = self._keep(job, *result)
                 progress.update(job.length)
                 if progress.disable:
                     logger.info("%d/%d %s on %s", done, len(jobs), label, name)
 
+    def _keep(self, job: _Job, trace: Trace, fingerprint: str) -> Trace:
+        if fingerprint == job.fingerprint:
+            self.store.save(job.fingerprint, job.key, trace)
+        else:
+            label, name = job.contender.label, job.sequence.name
+            logger.warning("%s changed during the run: its result on %s is not kept", label, name)
+        return trace
 
-def _run_job(job: _Job) -> Trace:
-    return follow(_load(job.contender, job.fingerprint), job.sequence, job.sampling)
+
+def _run_job(job: _Job) -> tuple[Trace, str]:
+    loaded, fingerprint = _load(job.contender)
+    return follow(loaded, job.sequence, job.sampling), fingerprint
 
 
 @lru_cache(maxsize=1)
-def _load(contender: Contender, fingerprint: str) -> Loaded:
+def _load(contender: Contender) -> tuple[Loaded, str]:
+    """The tracker, and its fingerprint now: the code may have been edited since the run began."""
     try:
-        # A worker imports the code later than the run took its fingerprint.
-        if contender.fingerprint() != fingerprint:
-            raise ValueError("its code or weights changed during the run; run the command again")
-        return contender.load()
+        return contender.load(), contender.fingerprint()
     except (ValueError, OSError) as error:
         raise SetupError(f"{contender.label}: {error}") from error

@@ -62,16 +62,12 @@ class Scores:
 
 
 def score(runs: Collection[Comparison]) -> Scores:
-    def pooled(values: Callable[[Comparison], Array]) -> Array:
-        joined = np.concatenate([np.empty(0), *map(values, runs)])
-        return joined[~np.isnan(joined)]
-
     curves = mean_curves(runs)
-    got10k = pooled(lambda run: run.got10k_overlaps)
+    got10k = pool(runs, lambda run: run.got10k_overlaps)
     f_score, f_precision, f_recall = _long_term_scores(runs)
-    delays = pooled(lambda run: np.array(run.recoveries))
-    radii = pooled(lambda run: run.trace.radii[run.trace.updates])
-    ms = 1000 * pooled(lambda run: run.trace.seconds[run.trace.updates])
+    delays = pool(runs, lambda run: np.array(run.recoveries))
+    radii = pool(runs, lambda run: run.trace.radii[run.trace.updates])
+    ms = 1000 * pool(runs, lambda run: run.trace.seconds[run.trace.updates])
     return Scores(
         sequences=len(runs),
         frames=sum(len(run.trace.indices) for run in runs),
@@ -85,19 +81,25 @@ def score(runs: Collection[Comparison]) -> Scores:
         f_score=f_score,
         f_precision=f_precision,
         f_recall=f_recall,
-        absent_boxed=_percent(pooled(lambda run: run.trace.reported[run.judged & ~run.visible])),
-        off_target=_percent(pooled(lambda run: ~run.on_target[run.judged & run.trace.reported])),
-        visible_lost=_percent(pooled(lambda run: ~run.trace.reported[run.judged & run.visible])),
+        absent_boxed=_percent(
+            pool(runs, lambda run: run.trace.reported[run.judged & ~run.visible])
+        ),
+        off_target=_percent(
+            pool(runs, lambda run: ~run.on_target[run.judged & run.trace.reported])
+        ),
+        visible_lost=_percent(
+            pool(runs, lambda run: ~run.trace.reported[run.judged & run.visible])
+        ),
         returns=len(delays),
         refound=_percent(np.isfinite(delays)),
         refound_promptly=_percent(delays <= PROMPT_RECOVERY),
-        frames_to_refind=_percentile(delays[np.isfinite(delays)], 50),
+        frames_to_refind=percentile(delays[np.isfinite(delays)], 50),
         radius_use=radius_shares(radii),
-        mean_radius=_mean(radii),
-        ms=_mean(ms),
-        median_ms=_percentile(ms, 50),
-        p99_ms=_percentile(ms, 99),
-        cpu_ms=_mean(1000 * pooled(lambda run: run.trace.cpu_seconds[run.trace.updates])),
+        mean_radius=mean(radii),
+        ms=mean(ms),
+        median_ms=percentile(ms, 50),
+        p99_ms=percentile(ms, 99),
+        cpu_ms=mean(1000 * pool(runs, lambda run: run.trace.cpu_seconds[run.trace.updates])),
     )
 
 
@@ -115,6 +117,24 @@ def radius_shares(radii: Array) -> dict[str, float]:
     classes = np.searchsorted(_RADIUS_CLASSES, np.round(radii, 6))
     shares = 100 * np.bincount(classes, minlength=len(RADIUS_CLASS_NAMES)) / len(radii)
     return dict(zip(RADIUS_CLASS_NAMES, shares.tolist(), strict=True))
+
+
+def pool(runs: Iterable[Comparison], values: Callable[[Comparison], Array]) -> Array:
+    """The known values of all the runs together."""
+    joined = np.concatenate([np.empty(0), *map(values, runs)])
+    return joined[~np.isnan(joined)]
+
+
+def mean(values: Array) -> float | None:
+    return float(values.mean()) if len(values) else None
+
+
+def percentile(values: Array, rank: float) -> float | None:
+    return float(np.percentile(values, rank)) if len(values) else None
+
+
+def _percent(shares: Array) -> float | None:
+    return mean(100.0 * shares)
 
 
 def _curves(boxes: Array, truth: Array) -> tuple[Array, Array, Array]:
@@ -145,15 +165,3 @@ def _long_term_scores(runs: Iterable[Comparison]) -> tuple[float | None, ...]:
         recall += summed / (run.visible & run.judged).sum() / len(runs)
     f_scores = 2 * precision * recall / np.maximum(precision + recall, 1e-12)
     return tuple(100 * float(curve[f_scores.argmax()]) for curve in (f_scores, precision, recall))
-
-
-def _mean(values: Array) -> float | None:
-    return float(values.mean()) if len(values) else None
-
-
-def _percent(shares: Array) -> float | None:
-    return _mean(100.0 * shares)
-
-
-def _percentile(values: Array, rank: float) -> float | None:
-    return float(np.percentile(values, rank)) if len(values) else None

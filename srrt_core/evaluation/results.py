@@ -55,11 +55,8 @@ class Results:
 
     @property
     def failures(self) -> list[str]:
-        return [
-            f"{label} failed on {name}: {reason}"
-            for label, outcome in self.outcomes.items()
-            for name, reason in sorted(outcome.failures.items())
-        ]
+        outcomes = self.outcomes.items()
+        return [line for label, outcome in outcomes for line in outcome.describe_failures(label)]
 
     def finished_by_all(self) -> Results:
         """Only the sequences on which a difference between two rows means something."""

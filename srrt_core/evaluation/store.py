@@ -23,10 +23,12 @@ def input_key(sequence: Sequence, sampling: Sampling) -> str:
     Files count by path, size and time of change: a benchmark is too large to read for a hash.
     """
     files = [(str(f.resolve()), (s := f.stat()).st_size, s.st_mtime_ns) for f in sequence.files]
-    indices = sampling.indices(sequence)
-    truth = [sequence.start, *sequence.boxes]
-    decoding = [cv2.__version__, sequence.frames.rate]
-    parts = [TRACE_FORMAT, sequence.name, files, truth, len(indices), indices.step, decoding]
+    # The first frame tells apart what shares its files, such as two topics of a bag.
+    first = [
+        hashlib.sha256(frame.image.tobytes()).hexdigest() for frame in sequence.frames.read([0])
+    ]
+    frames = [first, sequence.frames.rate, cv2.__version__, sampling.every, sampling.max_frames]
+    parts = [TRACE_FORMAT, files, frames, sequence.start, sequence.boxes]
     return hashlib.sha256(json.dumps(parts, default=float).encode()).hexdigest()
 
 

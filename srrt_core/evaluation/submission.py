@@ -6,11 +6,11 @@ import io
 import re
 import zipfile
 from collections.abc import Collection
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 
-from srrt_core.datasets.sequence import GOT10K, TRACKINGNET, Sequence
+from srrt_core.datasets.sequence import GOT10K, TRACKINGNET, BrokenSequence, Sequence
 from srrt_core.evaluation.comparison import Comparison
 from srrt_core.evaluation.results import Results
 from srrt_core.evaluation.trace import Array, Sampling
@@ -18,7 +18,11 @@ from srrt_core.evaluation.trace import Array, Sampling
 _BENCHMARKS = (GOT10K, TRACKINGNET)
 
 
-def check_submittable(sequences: Collection[Sequence], sampling: Sampling) -> None:
+def check_submittable(
+    sequences: Collection[Sequence], broken: Collection[BrokenSequence], sampling: Sampling
+) -> None:
+    for sequence in broken:
+        raise ValueError(f"a submission would lack {sequence.name}: {sequence.reason}")
     if sampling != Sampling():
         raise ValueError("a submission needs every frame, so --every and --max-frames must go")
     if not any(sequence.dataset in _BENCHMARKS for sequence in sequences):
@@ -30,8 +34,7 @@ def write_submissions(results: Results, folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     archives = []
     for benchmark in _BENCHMARKS:
-        sequences = [sequence for sequence in results.sequences if sequence.dataset == benchmark]
-        names = [s.name for s in [s for s in sequences if s.withheld] or sequences]
+        names = [sequence.name for sequence in results.sequences if sequence.dataset == benchmark]
         for label, runs in results.runs.items():
             if names and all(name in runs for name in names):
                 archives.append(folder / re.sub(r"[^\w.=-]", "_", f"{benchmark}-{label}.zip"))
@@ -43,7 +46,7 @@ def write_submissions(results: Results, folder: Path) -> list[Path]:
 
 
 def _members(run: Comparison) -> dict[str, str]:
-    name = PurePosixPath(run.sequence.name).name
+    name = run.sequence.name
     boxes = _as_text(run.held, "%.3f")
     if run.sequence.dataset == TRACKINGNET:
         return {f"{name}.txt": boxes}

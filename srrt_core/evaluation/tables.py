@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 
 from tabulate import tabulate
@@ -44,6 +44,8 @@ class Table:
     rows: list[list[Cell]]
     """Each begins with its name."""
     decimals: int = 1
+    bars: Container[str] = ()
+    """The headings of the percentages that the report draws as bars."""
 
     def text(self, cell: Cell) -> str:
         if cell is None:
@@ -91,7 +93,8 @@ def radius_table(scores: Mapping[str, Scores]) -> Table:
         for label, own in scores.items()
         if own.radius_use
     ]
-    return Table("Radius use, % of frames", ["Model", *RADIUS_CLASS_NAMES, "Mean radius"], rows)
+    headings = ["Model", *RADIUS_CLASS_NAMES, "Mean radius"]
+    return Table("Radius use, % of frames", headings, rows, bars=RADIUS_CLASS_NAMES)
 
 
 def sequence_table(results: Results) -> Table:
@@ -114,4 +117,4 @@ def _auc_table(
         for name, scores in groups.items()
         if scores
     ]
-    return Table(f"AUC by {kind.lower()}", [kind, size.capitalize(), *labels], rows)
+    return Table(f"AUC by {kind.lower()}", [kind, size.capitalize(), *labels], rows, bars=labels)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from srrt_core.datasets.frames import Frame, FrameSource
 from srrt_core.datasets.sequence import Sequence
 from srrt_core.evaluation.contender import Loaded
 from srrt_core.evaluation.peers import Answer
@@ -29,10 +31,12 @@ class Sampling:
     every: int = 1
     max_frames: int | None = None
 
-    def indices(self, sequence: Sequence) -> range:
-        if sequence.frames.count is None:
-            raise ValueError("a live source has no end, so it cannot be scored")
-        return range(0, sequence.frames.count, self.every)[: self.max_frames]
+    def indices(self, count: int) -> range:
+        return range(0, count, self.every)[: self.max_frames]
+
+    def frames(self, source: FrameSource) -> Iterator[Frame]:
+        # Reading on to the end lets a video find that it has more frames than boxes.
+        return itertools.islice(source.every(self.every), self.max_frames)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +89,8 @@ def follow(loaded: Loaded, sequence: Sequence, sampling: Sampling) -> Trace:
     """Run a tracker once through a sequence, from its first box and with no resets."""
     if loaded.oracle and not sequence.boxes:
         raise ValueError("the oracle needs the truth of every frame")
-    indices = sampling.indices(sequence)
     rows = []
-    for frame in sequence.frames.read(indices):
+    for frame in sampling.frames(sequence.frames):
         if loaded.oracle:
             loaded.oracle.reveal(sequence.boxes[frame.index])
         began, cpu_began = time.perf_counter(), time.process_time()
@@ -97,8 +100,8 @@ def follow(loaded: Loaded, sequence: Sequence, sampling: Sampling) -> Trace:
             answer = loaded.follower.update(frame.image, frame.time)
         seconds, cpu_seconds = time.perf_counter() - began, time.process_time() - cpu_began
         rows.append(_row(frame.index, answer, seconds, cpu_seconds))
-    if not rows or len(rows) < len(indices):
-        raise ValueError(f"only {len(rows)} of {len(indices)} frames could be read")
+    if not rows:
+        raise ValueError("it has no frames")
     height, width = frame.image.shape[:2]
     return Trace.of_rows(rows, (width, height), loaded.follower.device)
 

@@ -1,0 +1,1 @@
+"""Times trackers one after another on the same frames, each in a new process."""

@@ -1,0 +1,1 @@
+"""Adapters that run a tracker inside the benchmarks' own toolkits."""
