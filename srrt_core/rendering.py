@@ -32,7 +32,7 @@ def draw_track(image: Image, track: Track) -> Image:
     canvas = in_colour(image).copy()
     unit = math.sqrt(canvas.shape[0] * canvas.shape[1] / (640 * 360))  # 1 at 360p, 3 at 1080p
     is_lost = track.state is State.LOST
-    _outline(canvas, track.region, _LOST if is_lost else _REGION, max(round(0.7 * unit), 1))
+    _outline(canvas, track.region, _LOST if is_lost else _REGION, max(round(0.9 * unit), 1))
     if track.box:
         _tint(canvas, track)
         # A thick line would swallow a distant target.

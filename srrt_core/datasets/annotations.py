@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
 from srrt_core.datasets import regions
-from srrt_core.datasets.columns import Columns
-from srrt_core.datasets.table import Line, read_lines
+from srrt_core.datasets.columns import Columns, contradicts_plain_order
+from srrt_core.datasets.table import Line, check_decimal_marks, read_lines
 from srrt_core.geometry import Box
 
 _NAME_THE_COLUMNS = "name the columns in a header, such as frame,x,y,width,height"
 
-# As seconds this would be the year 33658, so a larger stamp is in nanoseconds.
-_LATEST_STAMP = 10**12
+# As seconds this would be the year 5138, so a larger stamp is in milliseconds or a finer unit.
+_LATEST_STAMP = 10**11
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,16 @@ class Annotation:
 
 def read_annotations(file: Path, *, lenient: bool = False) -> list[Annotation]:
     """One for each row. `lenient` takes any negative size for absence, as benchmarks write it."""
-    columns, lines = _find_rows(read_lines(file))
+    written = read_lines(file)
+    columns, lines = _find_rows(written)
     filled = [line for line in lines if any(line.cells)]
     if not filled:
-        raise ValueError(f"{file}: holds no boxes; expected x,y,width,height on each line")
+        problem = "holds no boxes; expected x,y,width,height on each line"
+        suspect = next((line for line in written if line.cells[0][:1].isdigit()), None)
+        raise suspect.error(f"the file {problem}") if suspect else ValueError(f"{file}: {problem}")
     columns = columns or _guess_columns(filled)
+    if not lenient:
+        check_decimal_marks(filled, columns.box_places if columns else None)
     annotations = [_read_row(line, columns, lenient) for line in lines]
     boxes = [annotation.box for annotation in annotations if annotation.box]
     if boxes and all(max(box) <= 1 and box.area < 1 for box in boxes):
@@ -64,10 +70,14 @@ def _find_rows(lines: list[Line]) -> tuple[Columns | None, list[Line]]:
     columns, start = None, len(lines)
     for place, line in enumerate(lines):
         if not line.is_comment and (line.is_numeric or regions.is_mask(line)):
+            if columns is None and place and contradicts_plain_order(lines[place - 1]):
+                raise lines[place - 1].error(f"these columns make no box; {_NAME_THE_COLUMNS}")
             start = min(start, place)
             break
         if named := Columns.named_in(line):
             columns, start = named, place + 1
+        elif place == start and not re.search("[0-9]|nan", " ".join(line.cells).lower()):
+            start += any(line.cells)  # A row of units.
     return columns, [line for line in lines[start:] if not line.is_comment]
 
 
@@ -133,6 +143,7 @@ def _read_stamp(line: Line, column: int) -> int | None:
     try:
         # A float holds too few digits for nanoseconds since 1970.
         stamp = Decimal(line.cells[column].replace(",", "."))
-        return int(stamp if stamp > _LATEST_STAMP else stamp * 10**9)
-    except (ArithmeticError, IndexError, ValueError):
+        unit = next(unit for unit in (1, 10**3, 10**6, 10**9) if stamp < _LATEST_STAMP * unit)
+        return int(stamp * 10**9 / unit)
+    except (ArithmeticError, IndexError, StopIteration, ValueError):
         return None  # Only a bag needs stamps, and it reports the row.

@@ -55,12 +55,16 @@ class Columns:
             raise header.error(f"two columns give the box's {repeated[0]}")
         return cls({name: place for place, name in enumerate(meanings)}, form, len(meanings))
 
+    @property
+    def box_places(self) -> list[int]:
+        return [self.places[name] for name in self.form]
+
     def box(self, line: Line, *, lenient: bool) -> Box | None:
         if any(line.cells[self.width :]):
             raise line.error(f"{len(line.cells)} values under a header of {self.width} columns")
         if self._flag(line, "absent") is True or self._flag(line, "present") is False:
             return None
-        values = [line.value(self.places[name]) for name in self.form]
+        values = [line.value(place) for place in self.box_places]
         if self.form in _POLYGONS:
             return regions.polygon(line, values)
         if self.form in _CORNERS:
@@ -74,6 +78,15 @@ class Columns:
             return None
         word = line.cells[place].lower()
         return _TRUTH_WORDS[word] if word in _TRUTH_WORDS else line.value(place) != 0
+
+
+def contradicts_plain_order(header: Line) -> bool:
+    """Whether it names any of four columns as something else than x, y, width and height."""
+    meanings = [_meaning(cell) for cell in header.cells]
+    return len(meanings) == 4 and not any(
+        all(meaning in ("", plain) for meaning, plain in zip(meanings, form, strict=True))
+        for form in _SIZED
+    )
 
 
 def _meaning(cell: str) -> str:

@@ -8,8 +8,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-_NO_VALUE = frozenset({"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-"})
+_NO_VALUE = frozenset({"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"})
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
+_THOUSANDS = re.compile(r"[+-]?[1-9]([.,])[0-9]{3}")
 
 
 @dataclass(frozen=True)
@@ -65,11 +66,28 @@ def read_flags(file: Path) -> list[int]:
     """The whole numbers of a file that has nothing else, on one line or many."""
     flags = []
     for line in read_lines(file):
-        for cell in filter(None, line.cells):
-            if not cell.isdecimal():
-                raise line.error(f"{cell[:40]!r} is not a whole number")
-            flags.append(int(cell))
+        for column in (column for column, cell in enumerate(line.cells) if cell):
+            if not (flag := line.value(column)).is_integer():
+                raise line.error(f"{line.cells[column]!r} is not a whole number")
+            flags.append(int(flag))
     return flags
+
+
+def check_decimal_marks(lines: list[Line], columns: list[int] | None) -> None:
+    """Refuse 1,030 or 1.030 unless another cell shows that the mark is not one of thousands."""
+    doubtful: dict[str, tuple[Line, str]] = {}
+    decimal_marks: set[str] = set()
+    for line in lines:
+        for place, cell in enumerate(line.cells):
+            if columns is not None and place not in columns:
+                continue
+            if grouped := _THOUSANDS.fullmatch(cell):
+                doubtful.setdefault(grouped[1], (line, cell))
+            else:
+                decimal_marks.update(mark for mark in ".," if mark in cell)
+    for mark, (line, cell) in doubtful.items():
+        if mark not in decimal_marks:
+            raise line.error(f"{cell!r} may be thousands or a fraction; write no thousands marks")
 
 
 def _split(text: str) -> tuple[str, ...]:
@@ -87,4 +105,4 @@ def _split(text: str) -> tuple[str, ...]:
         return tuple(text.split())
     delimiter = delimiter or (";" if ";" in text else "\t")
     [cells] = csv.reader([text], delimiter=delimiter, skipinitialspace=True)
-    return tuple(cell.strip(" \t;'") for cell in cells)
+    return tuple(cell.strip(" \t;'") for cell in cells) or ("",)

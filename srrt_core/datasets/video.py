@@ -15,6 +15,8 @@ VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".flv", ".3gp", ".ogv"),
     *(".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".h264", ".h265", ".hevc", ".mjpeg"),
 )
+# These list their frames; the rest give a duration.
+_INDEXED_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi")
 
 # The share of the header's frames that a video may lack without a warning. Many containers work
 # the count out from a duration, which a sound track can lengthen.
@@ -30,7 +32,7 @@ class VideoFile(FrameSource):
     frame_rate: float
     frame_count: int | None
     exact: bool = False
-    """Whether any other number of frames than `frame_count` is an error."""
+    """Whether fewer frames than `frame_count` is an error."""
 
     @classmethod
     def at(cls, location: Path | str) -> VideoFile:
@@ -52,8 +54,8 @@ class VideoFile(FrameSource):
         return (self.location,) if isinstance(self.location, Path) else ()
 
     def counted(self, expected: int) -> VideoFile:
-        # Only decoding tells the true count, so a header that agrees is checked during the read.
-        if self.count == expected:
+        # Only decoding tells the true count. An index that agrees is held to it during the read.
+        if self.count == expected and str(self.location).lower().endswith(_INDEXED_SUFFIXES):
             return replace(self, exact=True)
         capture = _open(self.location)
         count = sum(iter(capture.grab, False))
@@ -79,8 +81,6 @@ class VideoFile(FrameSource):
         """Step through the video, giving each frame's index and time."""
         index, time, origin = 0, 0.0, 0.0
         while capture.grab():
-            if self.exact and index == self.count:
-                raise ValueError(f"{self.location}: has more frames than its {self.count} boxes")
             stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             if index == 0:
                 origin = stamp
@@ -89,17 +89,17 @@ class VideoFile(FrameSource):
                 time = stamp - origin if stamp - origin > time else time + 1 / self.rate
             yield index, time
             index += 1
-        self._check_end(index)
+        self._check_end(index, time)
 
-    def _check_end(self, found: int) -> None:
+    def _check_end(self, found: int, last_time: float) -> None:
         if found == 0:
             raise ValueError(f"{self.location}: no frame can be decoded")
         promised = self.count or found
         shortfall = f"{self.location}: ends after {found} of {promised} frames"
         if self.exact and found < promised:
             raise ValueError(shortfall)
-        if found + 1 < promised * (1 - _COUNT_SLACK):
-            logger.warning("%s that its header names; it is trimmed or damaged", shortfall)
+        if max(found, last_time * self.rate + 1) + 1 < promised * (1 - _COUNT_SLACK):
+            logger.warning("%s that its header names; it may be trimmed or damaged", shortfall)
 
 
 def rate_of(capture: cv2.VideoCapture) -> float:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from srrt_core.datasets.folders import is_litter, list_folder
+from srrt_core.datasets.folders import list_folder
 
 _STORAGE_NAME = re.compile(r"(?P<stem>.+?)(_(?P<split>[0-9]+))?\.(mcap|db3)(\.zstd)?", re.I)
 
@@ -14,13 +14,15 @@ def is_bag(path: Path) -> bool:
     """Whether it is a storage file, or a folder whose storage files are parts of one recording."""
     if not path.is_dir():
         return path.name == "metadata.yaml" or _STORAGE_NAME.fullmatch(path.name) is not None
-    names = [name for file in path.iterdir() if (name := _STORAGE_NAME.fullmatch(file.name))]
-    if (path / "metadata.yaml").is_file() and names:
+    entries = list_folder(path)
+    names = [name for entry in entries if (name := _STORAGE_NAME.fullmatch(entry.name))]
+    stems = {name["stem"] for name in names}
+    if names and ((path / "metadata.yaml").is_file() or stems == {path.absolute().name}):
         return True
-    stems = {name["stem"] for name in names if not is_litter(name[0])}
+    if len(stems) != 1 or any(entry.is_dir() for entry in entries):
+        return False
     # The recorder numbers its files from 0; run_1.mcap and run_2.mcap are a person's two bags.
-    is_split = any(name["split"] == "0" for name in names) and all(name["split"] for name in names)
-    return len(stems) == 1 and (is_split or len(names) == 1 or stems == {path.absolute().name})
+    return len(names) == 1 or (names[0]["split"] == "0" and all(name["split"] for name in names))
 
 
 def storage_files(path: Path) -> tuple[Path, ...]:

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from srrt_core.datasets.bags.record import DamageError, Record, Topic
 
@@ -19,17 +20,35 @@ def read_sqlite(file: Path, wanted: Callable[[Topic], bool]) -> Iterator[Record]
         with closing(sqlite3.connect(address, uri=True, check_same_thread=False)) as database:
             # Without this, SQLite refuses a file that is shorter than its header says.
             database.execute("PRAGMA writable_schema = ON")
-            topics = {key: topic for key, topic in _topics(database).items() if wanted(topic)}
-            # Rows are in order of arrival. Sorting by time would need an index that may be lost.
-            rows = database.execute(
-                "SELECT topic_id, timestamp, data FROM messages NOT INDEXED "
-                f"WHERE topic_id IN ({', '.join('?' * len(topics))})",
-                list(topics),
-            )
-            for key, received, data in rows:
-                yield Record(topics[key], received, data)
+            topics = _topics(database)
+            keys = [key for key, topic in topics.items() if wanted(topic)]
+            [page_size] = database.execute("PRAGMA page_size").fetchone()
+            # SQLite gives zeros for a torn or unwritten page at the end of a long row. So a long
+            # row waits until its topic's next row, or a clean end, shows that it is whole.
+            waiting: dict[int, Record] = {}
+            for key, received, data in _rows(database, keys):
+                if key in waiting:
+                    yield waiting.pop(key)
+                waiting[key] = Record(topics[key], received, data)
+                if len(data) < page_size // 2:
+                    yield waiting.pop(key)
+            if file.stat().st_size % page_size:
+                raise DamageError("it is cut short")
+            yield from waiting.values()
     except sqlite3.DatabaseError as error:
         raise DamageError(f"it is cut short or damaged: {error}") from None
+
+
+def _rows(database: sqlite3.Connection, keys: list[int]) -> Iterator[tuple[int, int, bytes]]:
+    # Rows are in order of arrival. Sorting by time would need an index that may be lost.
+    query = (
+        "SELECT rowid, topic_id, timestamp, data FROM messages NOT INDEXED "
+        f"WHERE rowid > ? AND topic_id IN ({', '.join('?' * len(keys))}) LIMIT 1"
+    )
+    # One row a query, because Python's cursor loses the row before a damaged one.
+    row: Any = (-1,)
+    while row := database.execute(query, [row[0], *keys]).fetchone():
+        yield row[1:]
 
 
 def _topics(database: sqlite3.Connection) -> dict[int, Topic]:

@@ -21,8 +21,11 @@ _TRUTH_NAME = r"(ground[ _-]?truth(_rect)?|gt|truth|annotations?|boxes)"
 def find(folder: Path) -> list[Candidate]:
     """The sequence that the folder is, if it has a ground-truth file of its own."""
     truths = truths_in(folder)
-    if not truths or not any(map(_may_hold_frames, list_folder(folder))):
+    if not truths:
         return []
+    entries = list_folder(folder)
+    if not any(map(_may_hold_frames, entries)) and any(entry.is_dir() for entry in entries):
+        return []  # The frames are further down.
     # Several targets are numbered as OTB's are.
     names = [folder.name + Path(truth.stem).suffix for truth in truths]
     if len(set(names)) < len(names):
@@ -64,9 +67,13 @@ def truths_in(folder: Path) -> list[Path]:
 
 
 def shared_truth(footage: Path) -> Path | None:
-    """The groundtruth.txt beside a video or an `img` folder that has no file of its own name."""
-    if truths_beside(footage) or (footage.is_dir() and footage.name not in IMAGE_FOLDERS):
+    """The groundtruth.txt beside a video or a lone image folder that has no file of its own."""
+    if truths_beside(footage):
         return None
+    if footage.is_dir() and footage.name.lower() not in IMAGE_FOLDERS:
+        neighbours = (entry for entry in list_folder(footage.parent) if entry != footage)
+        if any(entry.is_dir() for entry in neighbours):
+            return None
     truths = truths_in(footage.parent)
     return truths[0] if len(truths) == 1 else None
 
