@@ -6,6 +6,7 @@ import argparse
 import csv
 import itertools
 import logging
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -50,6 +51,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    try:
+        _track(arguments)
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does. Python would complain as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _track(arguments: argparse.Namespace) -> None:
     settings = tracker_settings(arguments)
     if arguments.start and arguments.box is None:
         raise ValueError("--start needs --box, the target in that frame")
@@ -88,7 +98,6 @@ def run(arguments: argparse.Namespace) -> int:
             tally.add(track)
             progress.set_postfix_str(str(track.state), refresh=False)
             progress.update()
-    return 0
 
 
 @dataclass
@@ -101,7 +110,7 @@ class _Tally:
         self.lost += track.state is State.LOST
 
     def report(self) -> None:
-        logger.info("tracked %d frames; the target was lost in %d", self.frames, self.lost)
+        logger.info("the target was lost in %d of %d frames", self.lost, self.frames)
 
 
 def _at_least(least: int) -> Callable[[str], int]:
@@ -116,9 +125,12 @@ def _at_least(least: int) -> Callable[[str], int]:
 def _check_outputs(outputs: list[Path], footage: Footage) -> None:
     if len({file.resolve() for file in outputs}) < len(outputs):
         raise ValueError("--out and --render name the same file")
+    inputs = list(footage.inputs)
+    if footage.frames.stamps:
+        inputs += inputs[0].parent.glob("metadata.yaml")
     for file in outputs:
         check_writable(file)
-        if file.exists() and any(file.samefile(read) for read in footage.inputs):
+        if file.exists() and any(file.samefile(read) for read in inputs):
             raise ValueError(f"{file} is part of the input; choose another name for the output")
 
 

@@ -97,7 +97,7 @@ def recorded_run(sequence: Sequence) -> RecordedRun | None:
         "unmatched": unmatched,
         "stall_reports": len(sequence.recorded) - len(results),
         **_latency(results, matched, frames),
-        **_lost_spells(sequence.recorded),
+        **_lost_spells(results),
         "radius_use": radius_shares(np.array([result.track.radius for result in results])),
     }
     return RecordedRun(indices, tuple(matched[index].track for index in indices), summary)
@@ -123,11 +123,11 @@ def _latency(
     return {"latency_from": origin, "median_latency_ms": median, "p99_latency_ms": p99}
 
 
-def _lost_spells(recorded: tuple[RecordedTrack, ...]) -> dict[str, Any]:
-    """A spell runs from a LOST report to the next that is not, or to the last report."""
-    runs = itertools.groupby(recorded, key=lambda report: report.track.state)
+def _lost_spells(results: list[RecordedTrack]) -> dict[str, Any]:
+    """A spell runs from a LOST result to the next that is not, or to the last result."""
+    runs = itertools.groupby(results, key=lambda report: report.track.state)
     changes = [(state, next(reports).received) for state, reports in runs]
-    ends = [received for _, received in changes[1:]] + [recorded[-1].received]
+    ends = [received for _, received in changes[1:]] + [results[-1].received]
     spells = [
         (end - began) / SECOND
         for (state, began), end in zip(changes, ends, strict=True)

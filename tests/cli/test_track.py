@@ -85,6 +85,8 @@ def test_a_bag_starts_from_its_init_message_and_its_rows_carry_stamps(tracker, t
     BagScript().images(range(5)).init(1).init(3, "dog").write(tmp_path / "bag")
     assert track("bag") == 1
     assert "--target: bag-car, bag-dog" in capsys.readouterr().err
+    assert track("bag --target bag-dog --out bag/metadata.yaml") == 1
+    assert "part of the input" in capsys.readouterr().err
     assert track("bag --target bag-dog") == 0
     rows = capsys.readouterr().out
     assert column(rows, "x") == ["13.00"] * 2

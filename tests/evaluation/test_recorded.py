@@ -56,7 +56,7 @@ def test_results_of_unrecorded_images_and_stall_reports_are_not_scored(tmp_path)
     run = run_of(script, tmp_path)
     assert [track.box for track in run.tracks] == [box(0), box(1), box(3)]
     assert (run.summary["unmatched"], run.summary["stall_reports"]) == (1, 1)
-    assert run.summary["rate_hz"] == pytest.approx(25)
+    assert (run.summary["rate_hz"], run.summary["lost_spells"]) == (pytest.approx(25), 0)
 
 
 def test_a_camera_whose_stamps_repeat_is_matched_by_arrival(tmp_path):

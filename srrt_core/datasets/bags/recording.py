@@ -145,11 +145,11 @@ class _Scan:
             if not names:
                 held = ", ".join(sorted(self.shots)) or "none"
                 raise ValueError(f"{self.path}: no images on {asked}; its image topics: {held}")
-        elif not names and not self.reports:
-            held = ", ".join(sorted(self.topics)) or "none"
-            raise ValueError(f"{self.path}: holds no images and no tracks; its topics: {held}")
         else:
             names = self._cameras(names)
+        if not names and not self.reports:
+            held = ", ".join(sorted(self.topics)) or "none"
+            raise ValueError(f"{self.path}: holds no camera images or tracks; its topics: {held}")
         if len(names) > 1:
             raise ValueError(
                 f"{self.path}: holds several image topics ({', '.join(names)}); "

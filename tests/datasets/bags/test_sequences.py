@@ -66,6 +66,11 @@ def test_the_camera_is_picked_from_among_depth_copies_and_debug_pictures(tmp_pat
     assert only(bag).frames.topic == "/camera/image"
 
 
+def test_a_bag_with_nothing_to_track_lists_its_topics(tmp_path):
+    bag = BagScript().init(0).images([0], "/tracker/debug_image").write(tmp_path / "bag")
+    assert "its topics: /tracker/debug_image, /tracker/init" in reason(bag)
+
+
 def test_of_two_cameras_the_user_picks_one(tmp_path, script):
     bag = script.init(0).images([0, 2], "/rear/image").write(tmp_path / "bag")
     assert f"choose one, as in {bag}:/camera/image" in reason(bag)
