@@ -27,8 +27,10 @@ file(GLOB interfaces RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.ms
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES std_msgs)
 
 if(NOT SRRT_MESSAGES_ONLY)
-  ament_python_install_package(srrt_core)
-  ament_python_install_package(srrt_ros)
+  # srrt_core/datasets/bags/msg is a link to msg/, which would dangle once installed.
+  install(DIRECTORY srrt_core srrt_ros DESTINATION ${PYTHON_INSTALL_DIR}
+    PATTERN __pycache__ EXCLUDE PATTERN msg EXCLUDE)
+  install(DIRECTORY msg DESTINATION ${PYTHON_INSTALL_DIR}/srrt_core/datasets/bags)
   install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME})
   install(FILES srrt_ros/profiles/large_images.xml DESTINATION share/${PROJECT_NAME}/config)
 
