@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import signal
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,8 @@ import rclpy
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+
+from srrt_ros.signals import on_signals
 
 # Python handles a signal only between waits.
 _WAIT_SECONDS = 0.1
@@ -28,14 +29,14 @@ class WorkingNode(Node, ABC):
     @abstractmethod
     def stop_working(self) -> None: ...
 
-    def run(self, stop: threading.Event) -> None:
-        """Spin until the work ends or `stop` is set. Raises whatever the work raised."""
+    def run(self, until: Callable[[], bool]) -> None:
+        """Spin until the work ends or `until` holds. Raises whatever the work raised."""
         executor = SingleThreadedExecutor(context=self.context)
         executor.add_node(self)
         with ThreadPoolExecutor(1, self.get_name()) as thread:
             work = thread.submit(self.work)
             try:
-                while not (stop.is_set() or work.done()):
+                while not (until() or work.done()):
                     executor.spin_once(_WAIT_SECONDS)
             finally:
                 self.stop_working()
@@ -57,15 +58,13 @@ def ros_context(ros_arguments: Sequence[str] = ()) -> Iterator[Context]:
         context.shutdown()
 
 
-def on_signals(handle: Callable[[], object]) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: handle())
-
-
 def run_until_signal(node: WorkingNode) -> None:
-    stop = threading.Event()
-    on_signals(stop.set)
+    # Not an Event, whose lock a second signal could find held by the first one's handler.
+    received: list[int] = []
+    on_signals(lambda number, _: received.append(number))
     try:
-        node.run(stop)
+        node.run(until=lambda: bool(received))
     finally:
+        # Under `ros2 launch` Ctrl-C comes twice, and Python drops its handlers as it exits.
+        on_signals(signal.SIG_IGN)
         node.destroy_node()

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import signal
 import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 
 from srrt_core.cli import dispatch
+from srrt_ros.signals import on_signals
 
 COMMANDS = {
     "tracker": "the node that follows a target in a camera's images",
@@ -20,8 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if find_spec("rclpy") is None:
         sys.exit("srrt-ros: error: ROS 2 is missing: source it, or install SRRT's [ros] extra")
     # Until a node spins, there is nothing to wind down.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: sys.exit(0))
+    on_signals(lambda *_: sys.exit(0))
     arguments = list(sys.argv[1:] if argv is None else argv)
     if "--ros-args" in arguments:
         del arguments[arguments.index("--ros-args") :]

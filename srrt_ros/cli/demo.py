@@ -20,7 +20,8 @@ from srrt_ros.cli.player import add_pace_options
 from srrt_ros.demo.operator_node import Answer, Operator
 from srrt_ros.demo.report import render, summarise
 from srrt_ros.player_node import Playback
-from srrt_ros.process import on_signals, ros_context
+from srrt_ros.process import ros_context
+from srrt_ros.signals import on_signals
 from srrt_ros.transport import loopback_environment, private_domain
 
 
@@ -37,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    on_signals(lambda: sys.exit(130))
+    on_signals(lambda *_: sys.exit(130))
     settings = tracker_settings(arguments)
     playback = Playback(speed=arguments.speed, lockstep=arguments.lockstep)
     with tempfile.TemporaryDirectory() as folder:

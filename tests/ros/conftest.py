@@ -89,7 +89,7 @@ def run_node(cleanup):
     def run(node):
         stop = threading.Event()
         cleanup.callback(node.destroy_node)
-        running = cleanup.enter_context(ThreadPoolExecutor(1)).submit(node.run, stop)
+        running = cleanup.enter_context(ThreadPoolExecutor(1)).submit(node.run, stop.is_set)
         cleanup.callback(stop.set)
         return running
 
