@@ -9,7 +9,7 @@ ISOLATED := env -u ROS_DISTRO -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_P
 endif
 BIN := $(ISOLATED) .venv/bin
 PACKAGING := pyproject.toml requirements.txt setup.py
-ROBOT_PYTHON := $(CURDIR)/.venv-robot/bin/python
+ROBOT_PYTHON := $(CURDIR)/install/venv/bin/python
 
 .PHONY: demo test lint robot
 
@@ -26,7 +26,7 @@ lint: .venv/test-installed
 
 robot:
 	$(if $(ROS_DISTRO),,$(error Source ROS first: . /opt/ros/<distribution>/setup.bash))
-	$(PYTHON) -m venv --system-site-packages --without-pip .venv-robot
+	$(PYTHON) -m venv --system-site-packages --without-pip install/venv
 	"$(ROBOT_PYTHON)" scripts/install_missing.py
 	colcon build --cmake-args -DCMAKE_BUILD_TYPE=Release "-DPython3_EXECUTABLE=$(ROBOT_PYTHON)"
 	@echo "Now: . install/setup.bash && ros2 launch srrt tracker.launch.py image:=<topic>"
@@ -40,5 +40,5 @@ robot:
 
 .venv/test-installed: $(PACKAGING) | .venv/bin/pip
 	$(BIN)/pip install "$(TORCH)" --editable ".[ros,peers,test]"
-	$(BIN)/pip install --no-deps vot-toolkit==0.9.0
+	$(BIN)/pip install --no-deps vot-toolkit==0.7.4
 	touch $@ .venv/demo-installed

@@ -5,10 +5,10 @@
     device: auto
     runtime: tuned
     redetect: true
+    carry: 3
     # weights: /opt/models/sam2
     # threads: 2
     # radius: 4.0
-    # carry: 0
     stale_timeout: 0.5
     history_seconds: 3.0
     history_megabytes: 256.0

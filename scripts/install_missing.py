@@ -20,18 +20,29 @@ PROVIDERS = {"torch": "torch", "cv2": "opencv-contrib-python-headless"}
 PINNED = ("numpy", "setuptools", "torch")
 
 
-def missing_requirements() -> list[str]:
-    present = {name for module, name in PROVIDERS.items() if find_spec(module)}
+def missing_requirements() -> dict[str, str]:
+    """Each package's name, and its line."""
     lines = (line.partition("#")[0].strip() for line in REQUIREMENTS.read_text().splitlines())
-    return [line for line in lines if line and re.split(r"[^\w-]", line)[0] not in present]
+    requirements = {re.split(r"[^\w-]", line)[0]: line for line in lines if line}
+    for module, name in PROVIDERS.items():
+        if find_spec(module):
+            del requirements[name]
+    return requirements
 
 
 def main() -> int:
+    install = [sys.executable, "-m", "pip", "install"]
+    requirements = missing_requirements()
+    # It asks for NumPy 1.21.6 and runs on Ubuntu 22.04's 1.21.5. What else it uses comes with
+    # onnx, torch and huggingface_hub.
+    runtime = requirements.pop("onnxruntime")
     pins = [f"{name}=={version(name)}" for name in PINNED if find_spec(name)]
     with tempfile.NamedTemporaryFile("w", suffix=".txt") as constraints:
         print(*pins, sep="\n", file=constraints, flush=True)
-        install = [sys.executable, "-m", "pip", "install", "--constraint", constraints.name]
-        return subprocess.run([*install, *missing_requirements()]).returncode
+        status = subprocess.call(
+            [*install, "--constraint", constraints.name, *requirements.values()]
+        )
+    return status or subprocess.call([*install, "--no-deps", runtime])
 
 
 if __name__ == "__main__":

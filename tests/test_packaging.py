@@ -115,16 +115,16 @@ def test_the_cmake_project_installs_everything_that_ros_runs(source, tmp_path):
 
 
 def test_a_robots_own_packages_are_pinned_or_left_out(monkeypatch):
-    asked = {}
+    pins, requests = [], []
 
     def pip(command):
-        asked["pins"] = Path(command[command.index("--constraint") + 1]).read_text().split()
-        asked["requirements"] = " ".join(command[command.index("--constraint") + 2 :])
-        return subprocess.CompletedProcess(command, 0)
+        if "--no-deps" not in command:
+            pins.extend(Path(command[command.index("--constraint") + 1]).read_text().split())
+        requests.extend(command[command.index("install") :])
+        return 0
 
-    monkeypatch.setattr(subprocess, "run", pip)
+    monkeypatch.setattr(subprocess, "call", pip)
     runpy.run_path(str(ROOT / "scripts" / "install_missing.py"))["main"]()
-    assert [pin.partition("==")[0] for pin in asked["pins"]] == ["numpy", "setuptools", "torch"]
-    assert "onnxruntime" in asked["requirements"]
-    assert "torch" not in asked["requirements"]
-    assert "opencv" not in asked["requirements"]
+    assert [pin.partition("==")[0] for pin in pins] == ["numpy", "setuptools", "torch"]
+    assert any(request.startswith("onnxruntime") for request in requests)
+    assert not any(request.startswith(("torch", "opencv")) for request in requests)

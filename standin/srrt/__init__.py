@@ -7,7 +7,6 @@ tracking without ROS needs no compiler.
 from __future__ import annotations
 
 import ctypes
-import hashlib
 import os
 import shutil
 import subprocess
@@ -19,6 +18,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from srrt_core.runtime.cache import cache_folder, digest
+
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the CMake project; an editable install uses the checkout's.
 _PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parents[1]
@@ -29,15 +30,17 @@ _SOURCES = [
 ]
 
 
-def _cache_folder() -> Path:
+def _prefix() -> Path:
     """A folder for this Python, this ROS and these messages."""
     generator = find_spec("rosidl_generator_py")
     if generator is None or generator.origin is None:
         raise ImportError("SRRT's messages need ROS 2: install SRRT with its [ros] extra")
     ros = generator.origin, Path(generator.origin).stat().st_mtime
-    identity = repr([sys.version, ros, [(path.name, path.read_text()) for path in _SOURCES]])
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache / "srrt" / "messages" / hashlib.sha256(identity.encode()).hexdigest()[:16]
+    return (
+        cache_folder()
+        / "messages"
+        / digest(_SOURCES, sys.version, ros, [path.name for path in _SOURCES])[:16]
+    )
 
 
 def _compile(prefix: Path) -> None:
@@ -71,7 +74,7 @@ def _compile(prefix: Path) -> None:
 
 
 def _load() -> None:
-    prefix = _cache_folder()
+    prefix = _prefix()
     finished = prefix / "finished"
     if not finished.exists():
         prefix.mkdir(parents=True, exist_ok=True)
