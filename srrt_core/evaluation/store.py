@@ -28,7 +28,7 @@ def input_key(sequence: Sequence, sampling: Sampling) -> str:
         hashlib.sha256(frame.image.tobytes()).hexdigest() for frame in sequence.frames.read([0])
     ]
     frames = [first, sequence.frames.rate, cv2.__version__, sampling.every, sampling.max_frames]
-    parts = [TRACE_FORMAT, files, frames, sequence.start, sequence.boxes]
+    parts = [TRACE_FORMAT, files, frames, sequence.start, sequence.boxes or sequence.frames.count]
     return hashlib.sha256(json.dumps(parts, default=float).encode()).hexdigest()
 
 

@@ -5,6 +5,9 @@ import zipfile
 import numpy as np
 import pytest
 
+from tests.datasets.bags.script import BagScript
+from tests.datasets.samples import box
+
 KCF = ["--model", "opencv-kcf"]
 
 
@@ -109,6 +112,24 @@ def test_no_archive_is_written_without_one_of_its_sequences(srrt, write_got10k, 
     (tmp_path / "got" / "test" / names[1] / "00000003.jpg").write_bytes(b"")
     status, _ = srrt("eval", tmp_path / "got", *KCF, "--submit", tmp_path / "out")
     assert (status, list((tmp_path / "out").iterdir())) == (1, [])
+
+
+def test_a_bags_recorded_tracks_are_scored_beside_a_run_on_every_frame(srrt, tmp_path):
+    script = BagScript().images(range(8)).init(0).tracks([0, 2, 4, 6], lost=[6])
+    bag, truth = script.write(tmp_path / "bag"), tmp_path / "truth.txt"
+    np.savetxt(truth, [box(frame) for frame in range(8)], "%g", ",")
+    status, figures = srrt("eval", bag, *KCF, "--truth", truth, "--report", tmp_path / "r.html")
+    assert (status, figures["opencv-kcf"]["frames"], figures["recorded"]["frames"]) == (0, 8, 4)
+    assert figures["recorded"]["off_target"] == 0
+    assert figures["recorded"]["visible_lost"] == pytest.approx(100 / 3)
+
+
+def test_a_bag_without_truth_or_images_still_tells_how_the_live_run_went(srrt, tmp_path, capsys):
+    bag = BagScript().init(0).tracks(range(6), lost=[3]).write(tmp_path / "bag")
+    status, figures = srrt("eval", bag, "--model", "recorded", "--report", tmp_path / "r.html")
+    assert (status, list(figures), figures["recorded"]["auc"]) == (0, ["recorded"], None)
+    assert figures["recorded"]["by_sequence"]["bag"]["recording"]["lost_spells"] == 1
+    assert "25.0 Hz" in capsys.readouterr().out
 
 
 def test_tracking_imports_no_evaluation_and_the_commands_no_network_library():

@@ -34,7 +34,8 @@ class Axis:
         """Round values along the axis."""
         if self.logarithmic:
             powers = range(math.ceil(math.log10(self.low)), math.floor(math.log10(self.high)) + 1)
-            return [10.0**power for power in powers]
+            steps = (1, 2, 5) if 3 * len(powers) - 2 <= most + 2 else (1,)
+            return [tick for p in powers for step in steps if (tick := step * 10.0**p) <= self.high]
         least = (self.high - self.low) / most
         unit = 10.0 ** math.floor(math.log10(least))
         step = next(size * unit for size in (1, 2, 5, 10) if size * unit >= least * 0.999)

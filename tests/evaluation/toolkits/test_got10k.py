@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from got10k.experiments import ExperimentDTB70, ExperimentGOT10k, ExperimentUAV123
 
-from srrt_core import Tracker
 from srrt_core.datasets.layouts import find_sequences
 from srrt_core.evaluation.comparison import Comparison
 from srrt_core.evaluation.contender import Contender, Loaded
@@ -95,7 +94,7 @@ def test_the_submission_is_the_one_that_the_toolkit_makes(
     assert contents(tmp_path / "GOT-10k-opencv-kcf.zip") == theirs
 
 
-def test_the_default_model_tracks_inside_the_toolkit(write_got10k, tmp_path):
+def test_the_default_model_tracks_inside_the_toolkit(sam2, write_got10k, tmp_path):
     write_got10k(tmp_path / "got", "val", [5])
-    experiment = in_toolkit(ExperimentGOT10k, tmp_path / "got", Tracker(threads=1))
+    experiment = in_toolkit(ExperimentGOT10k, tmp_path / "got", sam2.spawn())
     assert experiment.report(["SRRT"])["SRRT"]["overall"]["ao"] > 0.7
