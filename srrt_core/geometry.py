@@ -46,6 +46,10 @@ class Box(NamedTuple):
     def area(self) -> float:
         return self.width * self.height
 
+    def moved_to(self, x: float, y: float) -> Box:
+        """A box of this size with that centre."""
+        return Box.centred(x, y, self.width, self.height)
+
     def scaled(self, factor: float) -> Box:
         """The box grown about its centre."""
         return Box.centred(*self.centre, self.width * factor, self.height * factor)

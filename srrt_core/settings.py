@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 MIN_RADIUS = 1.5
 MAX_RADIUS = 16.0
+MAX_CARRY = 10
 
 
 def _setting(default: Any, kind: type, description: str) -> Any:
@@ -19,24 +20,33 @@ class TrackerSettings:
     """The keywords of `Tracker`. Each field's metadata holds its `type` and `help`."""
 
     model: str = _setting("sam2", str, "the model; `srrt models` lists them")
-    weights: str | os.PathLike[str] | None = _setting(
+    weights: str | Path | None = _setting(
         None, str, "a folder or file with the model's weights; without it they come from the hub"
     )
     device: str = _setting("auto", str, "auto, cpu, cuda or cuda:N")
     runtime: str = _setting(
-        "tuned", str, "tuned (int8 on a CPU, half-precision graphs on CUDA) or torch (plain float32)"
+        "tuned",
+        str,
+        "tuned (int8 on a CPU, half-precision graphs on CUDA) or torch (plain float32)",
     )
     threads: int | None = _setting(None, int, "CPU threads; without it, one per core, up to 4")
     radius: float | None = _setting(
         None, float, "a fixed search radius, in target sizes; without it the radius is regulated"
     )
     redetect: bool = _setting(True, bool, "search the whole frame for a lost target")
+    carry: int = _setting(
+        3,
+        int,
+        "the most frames in a row that optical flow may carry before the network looks again",
+    )
 
     def __post_init__(self) -> None:
         if self.runtime not in ("tuned", "torch"):
             raise ValueError(f"runtime must be 'tuned' or 'torch', not {self.runtime!r}")
         if self.threads is not None and self.threads < 1:
             raise ValueError(f"threads must be at least 1, not {self.threads}")
+        if not 0 <= self.carry <= MAX_CARRY:
+            raise ValueError(f"carry must be from 0 to {MAX_CARRY}, not {self.carry}")
         if self.radius is not None and not MIN_RADIUS <= self.radius <= MAX_RADIUS:
             raise ValueError(
                 f"radius must be from {MIN_RADIUS:g} to {MAX_RADIUS:g}, not {self.radius}"

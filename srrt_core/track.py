@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from srrt_core.geometry import Box
+from srrt_core.geometry import Box, Image
 
 
 class State(str, Enum):
@@ -29,6 +29,16 @@ class Silhouette:
     logits: NDArray[Any]
     area: Box
     frame_size: tuple[int, int]  # width, height
+
+    @classmethod
+    def over(cls, frame: Image, area: Box, logits: NDArray[Any]) -> Silhouette:
+        return cls(logits, area, (frame.shape[1], frame.shape[0]))
+
+    def covers(self, points: NDArray[Any]) -> NDArray[np.bool_]:
+        """For each row of x and y, whether it is on the target."""
+        cells = np.array(self.logits.shape[::-1])
+        places = ((points - self.area[:2]) / self.area[2:] * cells).astype(int).clip(0, cells - 1)
+        return self.logits[places[:, 1], places[:, 0]] > 0
 
     def paint(self) -> NDArray[np.bool_]:
         step_x = self.area.width / self.logits.shape[1]

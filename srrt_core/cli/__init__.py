@@ -1,4 +1,4 @@
-"""The `srrt` command. A subcommand is a module with `add_arguments(parser)` and `run(arguments)`."""
+"""The `srrt` command. A subcommand is a module with `add_arguments` and `run`."""
 
 from __future__ import annotations
 

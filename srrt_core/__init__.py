@@ -1,0 +1,8 @@
+"""SRRT: follow any object through a video, searching narrowly while locked on."""
+
+from srrt_core.errors import SetupError
+from srrt_core.geometry import Box
+from srrt_core.track import State, Track
+from srrt_core.tracker import Tracker
+
+__all__ = ["Box", "SetupError", "State", "Track", "Tracker"]

@@ -1,0 +1,54 @@
+"""Base trackers find a remembered target inside a search region."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from srrt_core.geometry import Box, Image, SearchRegion
+from srrt_core.track import Silhouette
+
+
+@dataclass(frozen=True)
+class Query:
+    memory: Any
+    """One target's memory, as `start` or `remember` gave it."""
+    region: SearchRegion
+    thorough: bool = False
+    """The target is in doubt, so no shortcut may answer."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    box: Box
+    score: float
+    """From 0 to 1."""
+    cut_off: bool = False
+    """It touches the region's edge, so the target may go on beyond."""
+    likeness: float = 1.0
+    """From 0 to 1: how much it looks like the remembered target, wherever it is."""
+    silhouette: Silhouette | None = None
+    evidence: Any = None
+    """What the base tracker would put into memory."""
+
+
+@dataclass(frozen=True)
+class Sighting:
+    region: SearchRegion
+    """What was really searched."""
+    candidates: tuple[Candidate, ...]
+
+
+class BaseTracker(Protocol):
+    """Holds networks and no target, so that targets share it. Memories are never changed."""
+
+    def start(self, frame: Image, box: Box, region: SearchRegion) -> tuple[Any, Candidate]:
+        """The memory of the target in `box`, and how it appears there."""
+        ...
+
+    def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]: ...
+
+    def remember(self, memory: Any, frame: Image, candidate: Candidate, trusted: bool) -> Any:
+        """The memory after an accepted candidate. Only a trusted one may teach a new look."""
+        ...

@@ -1,0 +1,116 @@
+"""The `sam2` base tracker: crops the search region, runs the passes and reads their masks."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from srrt_core.bases import Candidate, Query, Sighting
+from srrt_core.bases.sam2.look import Look
+from srrt_core.bases.sam2.masks import OFF, bounds, cells_in, isolate
+from srrt_core.bases.sam2.memory import Entry, Memory
+from srrt_core.bases.sam2.passes import SIZE
+from srrt_core.geometry import Box, Image, SearchRegion, crop
+from srrt_core.runtime import Array, Program
+from srrt_core.track import Silhouette
+
+_MEAN_COLOUR = (104, 116, 124)
+_EDGE = 0.01  # of the region's side
+# How far the first mask may reach past the drawn box. Raising it turns a part into its whole.
+_OVERHANG = 1.15
+# The overlap with the drawn box below which the box itself makes a better first mask.
+_LEAST_FIT = 0.3
+# How much of the gap between the first mask and the drawn box later boxes keep. Raising it suits
+# loosely drawn boxes; it also preserves what the first mask got wrong.
+_FRAMING = 0.5
+_HARD_EDGES = 50  # the network was trained on first views whose masks are all or nothing
+
+
+class _Evidence(NamedTuple):
+    features: Array
+    logits: Array
+    pointer: Array
+    look: Look
+
+
+def _pixels(frame: Image, area: Box) -> Array:
+    return cv2.cvtColor(crop(frame, area, SIZE, _MEAN_COLOUR), cv2.COLOR_BGR2RGB)[None]
+
+
+def _fit(mask: Array, drawn: Box) -> float:
+    found = bounds(mask)
+    return found.overlap(drawn) if found else 0.0
+
+
+def _confined(mask: Array, drawn: Box) -> Array:
+    """The user's box says what the target is, whatever the network would add or leave out."""
+    side = len(mask)
+    mask = np.where(cells_in(drawn.scaled(_OVERHANG), side), mask, np.minimum(mask, OFF))
+    if _fit(mask, drawn) >= _LEAST_FIT:
+        return mask
+    return np.where(cells_in(drawn, side), -OFF, OFF).astype(np.float32)
+
+
+def _framing(mask: Array, drawn: Box) -> Box:
+    exact = drawn.relative_to(bounds(mask) or drawn)
+    return Box(*(_FRAMING * np.array(exact) + (1 - _FRAMING) * np.array([0, 0, 1, 1])).tolist())
+
+
+def _score(quality: float, presence: float) -> float:
+    """The predicted overlap, unless the network doubts that the target is there at all."""
+    return min(quality, float(np.tanh(max(presence, 0.0) / 2)) ** 0.5)
+
+
+class Sam2Base:
+    def __init__(self, programs: Mapping[str, Program]) -> None:
+        self._prompt = programs["prompt"]
+        self._search = programs["search"]
+        self._remember = programs["remember"]
+
+    def start(self, frame: Image, box: Box, region: SearchRegion) -> tuple[Memory, Candidate]:
+        pixels = _pixels(frame, region.box)
+        drawn = box.relative_to(region.box)
+        corners = np.array([[[drawn.x, drawn.y], [drawn.right, drawn.bottom]]], np.float32)
+        logits, _, _, pointers, features = self._prompt(pixels, corners)
+        masks = [isolate(mask, drawn) for mask in logits[0]]
+        best = int(np.argmax([_fit(mask, drawn) for mask in masks]))
+        mask = _confined(masks[best], drawn)
+        look = Look.under(mask, features[0], pixels[0])
+        first = self._entry(_Evidence(features, mask * _HARD_EDGES, pointers[0, best], look))
+        silhouette = Silhouette.over(frame, region.box, mask)
+        return Memory.of(first, _framing(mask, drawn)), Candidate(box, 1.0, silhouette=silhouette)
+
+    def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
+        return [self._sight(frame, query.memory, query.region) for query in queries]
+
+    def _sight(self, frame: Image, memory: Memory, region: SearchRegion) -> Sighting:
+        area = region.box
+        pixels = _pixels(frame, area)
+        logits, qualities, presence, pointers, features = self._search(pixels, memory.tokens())
+        candidates = []
+        for whole, quality, pointer in zip(logits[0], qualities[0], pointers[0], strict=True):
+            mask = isolate(whole, region.expected.relative_to(area))
+            if found := bounds(mask):
+                look = Look.under(mask, features[0], pixels[0])
+                candidate = Candidate(
+                    memory.framing.placed_in(found.placed_in(area)),
+                    _score(quality.item(), presence.item()),
+                    cut_off=min(found.x, found.y, 1 - found.right, 1 - found.bottom) < _EDGE,
+                    likeness=look.likeness(memory.looks),
+                    silhouette=Silhouette.over(frame, area, mask),
+                    evidence=_Evidence(features, mask, pointer, look),
+                )
+                candidates.append(candidate)
+        return Sighting(region, tuple(candidates))
+
+    def remember(self, memory: Memory, frame: Image, candidate: Candidate, trusted: bool) -> Memory:
+        if not trusted:
+            return memory
+        return memory.with_entry(self._entry(candidate.evidence), candidate.score)
+
+    def _entry(self, evidence: _Evidence) -> Entry:
+        [view] = self._remember(evidence.features, evidence.logits[None])
+        return Entry(view, evidence.pointer, evidence.look)

@@ -1,0 +1,68 @@
+"""`srrt models`: lists models, and gets one ready for a machine that will be offline."""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+from pathlib import Path
+
+from srrt_core.cli.options import add_tracker_options, tracker_settings
+from srrt_core.models import MODELS, Plan
+
+_NOT_ABOUT_LOADING = ("model", "radius", "redetect", "carry")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(action=_list)
+    actions = parser.add_subparsers(metavar="ACTION")
+
+    def add(name: str, summary: str) -> argparse.ArgumentParser:
+        action = actions.add_parser(name, help=summary, description=summary)
+        action.add_argument("model", nargs="?", default="sam2", choices=MODELS)
+        add_tracker_options(action, without=(*_NOT_ABOUT_LOADING, "runtime"))
+        return action
+
+    actions.add_parser("list", help="list the models (the default)")
+    fetch = add("fetch", "download a model and prepare it, so that it starts quickly and offline")
+    fetch.add_argument(
+        "--to", type=Path, metavar="FOLDER", help="also copy the weights here, for another machine"
+    )
+    fetch.set_defaults(action=_fetch)
+    calibrate = add("calibrate", "measure the activation ranges that int8 needs for your weights")
+    calibrate.add_argument(
+        "--data", type=Path, required=True, metavar="PATH", help="sequences, as `srrt eval` takes"
+    )
+    calibrate.set_defaults(action=_calibrate)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    arguments.action(arguments)
+
+
+def _list(arguments: argparse.Namespace) -> None:
+    for name, recipe in MODELS.items():
+        source = recipe.weights
+        cached = source.cached()
+        print(f"{name}: {recipe.summary}")
+        print(f"  weights  {source.repository}, {source.megabytes} MB")
+        print(f"  here     {cached or f'no; `srrt models fetch {name}` gets them'}")
+
+
+def _fetch(arguments: argparse.Namespace) -> None:
+    plan = Plan.of(tracker_settings(arguments))
+    model = plan.load()
+    print(f"{arguments.model} is ready ({model.device}) and needs no network from now on.")
+    if arguments.to:
+        arguments.to.mkdir(parents=True, exist_ok=True)
+        copy = shutil.copyfile(plan.weights, arguments.to / plan.recipe.weights.name)
+        print(f"Copied the weights to {copy}. Elsewhere, give that folder as --weights.")
+
+
+def _calibrate(arguments: argparse.Namespace) -> None:
+    from srrt_core.datasets.layouts import find_sequences
+    from srrt_core.training.calibration import calibrate
+
+    sequences, broken = find_sequences(arguments.data)
+    if broken:
+        raise ValueError(f"{broken[0].name}: {broken[0].reason}")
+    print(f"Saved the ranges as {calibrate(tracker_settings(arguments), sequences)}")

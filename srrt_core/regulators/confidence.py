@@ -1,0 +1,19 @@
+"""The confidence rule: search narrowly, and widen when the sighting is weak or cut off."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from srrt_core.geometry import Box, Image
+
+
+@dataclass(frozen=True)
+class ConfidenceRule:
+    radii: tuple[float, ...]
+    """From the narrowest to the widest."""
+
+    def choose(self, frame: Image, expected: Box) -> float:
+        return self.radii[0]
+
+    def widen(self, radius: float, doubtful: bool) -> float | None:
+        return next((wider for wider in self.radii if wider > radius), None) if doubtful else None

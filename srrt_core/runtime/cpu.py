@@ -1,0 +1,89 @@
+"""int8 on ONNX Runtime, for x86-64 and 64-bit Arm."""
+
+from __future__ import annotations
+
+import logging
+import os
+import platform
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from srrt_core.runtime import Array, Network, Program
+from srrt_core.runtime.cache import build_once, cache_folder, digest
+
+# Its official builds report to Microsoft unless this is set before they load.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
+
+logger = logging.getLogger(__name__)
+
+
+def open_program(model: Path | bytes, threads: int) -> Program:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    # Workers that spin on after a pass would take the cores from the camera and the robot.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    names = [given.name for given in session.get_inputs()]
+
+    def run(*inputs: Array) -> list[Array]:
+        return session.run(None, dict(zip(names, inputs, strict=True)))
+
+    return run
+
+
+def weight_limit() -> int:
+    """The largest int8 weight that this processor multiplies exactly.
+
+    x86 without VNNI adds pairs of products in 16 bits, which only 7-bit weights fit.
+    """
+    from srrt_core.runtime.quantise import integer_product
+
+    count = 64
+    probe = open_program(integer_product(np.full((count, count), 127, np.int8)), threads=1)
+    [sums] = probe(np.full((count, count), 255, np.uint8))
+    return 127 if (sums == count * 127 * 255).all() else 63
+
+
+def _prepare(network: Network, limit: int, folder: Path) -> None:
+    from srrt_core.runtime.export import export
+    from srrt_core.runtime.quantise import quantise
+    from srrt_core.runtime.ranges import load_ranges
+
+    logger.info("Preparing %s for this processor. This happens once.", network.name)
+    for name, network_pass in network.passes().items():
+        model = export(network_pass)
+        if network.ranges:
+            quantise(model, load_ranges(network.ranges, name), limit)
+        (folder / f"{name}.onnx").write_bytes(model.SerializeToString())
+
+
+@dataclass(frozen=True)
+class CpuRuntime:
+    threads: int
+
+    def describe(self, network: Network) -> str:
+        return "cpu int8" if network.ranges else "cpu float32"
+
+    def load(self, network: Network) -> dict[str, Program]:
+        if not network.ranges:
+            logger.warning(
+                "These weights have no activation ranges, so they run in float32, which is slower. "
+                "`srrt models calibrate` measures them."
+            )
+        limit = weight_limit()
+        sources = [Path(__file__).with_name(name) for name in ("export.py", "quantise.py")]
+        key = digest(
+            [*sources, network.ranges] if network.ranges else sources,
+            network.identity,
+            onnxruntime.__version__,
+            platform.machine(),
+            limit,
+        )
+        folder = cache_folder() / "models" / f"{network.name}-{key[:16]}"
+        build_once(folder, partial(_prepare, network, limit))
+        return {file.stem: open_program(file, self.threads) for file in folder.glob("*.onnx")}

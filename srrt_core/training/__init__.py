@@ -1,0 +1,1 @@
+"""Fits models to data. Tracking imports nothing from here."""

@@ -1,0 +1,63 @@
+"""Finds a model's weights, and the activation ranges that belong to them."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+from srrt_core.errors import SetupError
+from srrt_core.runtime.cache import cache_folder
+
+logger = logging.getLogger(__name__)
+
+_SHIPPED_RANGES = Path(__file__).parent / "ranges"
+
+
+@dataclass(frozen=True)
+class HubFile:
+    repository: str
+    name: str
+    megabytes: int
+
+    def cached(self) -> Path | None:
+        """Asks only the disk."""
+        from huggingface_hub import try_to_load_from_cache
+
+        found = try_to_load_from_cache(self.repository, self.name)
+        return Path(found) if isinstance(found, str) else None
+
+    def download(self) -> Path:
+        from huggingface_hub import hf_hub_download
+
+        logger.info("Downloading %s (%d MB). This happens once.", self.repository, self.megabytes)
+        try:
+            # Left to itself, the client's greeting lists the libraries installed here.
+            headers = {"user-agent": "srrt"}
+            return Path(hf_hub_download(self.repository, self.name, headers=headers))
+        except Exception as error:  # the client's HTTP library, and so its errors, vary by release
+            raise SetupError(
+                f"could not download {self.repository}: {error}\n"
+                "For a machine that is offline, run `srrt models fetch --to FOLDER` on one that "
+                "is not, and give FOLDER as the weights."
+            ) from error
+
+    def locate(self, weights: str | Path | None) -> Path:
+        """The user's file or folder if there is one, else the hub's copy."""
+        if weights is None:
+            return self.cached() or self.download()
+        given = Path(weights).expanduser()
+        file = given / self.name if given.is_dir() else given
+        if not file.is_file():
+            raise SetupError(f"there are no weights at {file}")
+        return file
+
+
+def measured_ranges(weights_hash: str) -> Path:
+    """Where `srrt models calibrate` keeps the ranges of the weights with this SHA-256."""
+    return cache_folder() / "ranges" / f"{weights_hash[:16]}.safetensors"
+
+
+def find_ranges(weights_hash: str) -> Path | None:
+    measured = measured_ranges(weights_hash)
+    return next((f for f in (measured, _SHIPPED_RANGES / measured.name) if f.is_file()), None)

@@ -1,0 +1,34 @@
+import filecmp
+
+from srrt_core.cli import main
+from srrt_core.datasets.flyover import Flyover
+from srrt_core.models import Plan
+from srrt_core.runtime.ranges import load_ranges
+from srrt_core.settings import TrackerSettings
+
+
+def test_the_list_says_where_the_weights_are(sam2_weights, capsys):
+    assert main(["models"]) == 0
+    listing = capsys.readouterr().out
+    assert listing.startswith("sam2: ") and str(sam2_weights) in listing
+
+
+def test_fetching_to_a_folder_gives_weights_that_load(sam2_weights, tmp_path, capsys):
+    folder = tmp_path / "for the robot"
+    assert main(["models", "fetch", "--to", str(folder)]) == 0
+    assert filecmp.cmp(folder / "model.safetensors", sam2_weights, shallow=False)
+    assert main(["models", "fetch", "sam2", "--weights", str(folder)]) == 0
+    assert capsys.readouterr().out.count("sam2 is ready") == 2
+
+
+def test_calibrating_measures_the_layers_that_the_shipped_ranges_cover(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    shipped = Plan.of(TrackerSettings()).network.ranges
+    Flyover(size=(320, 180)).save(tmp_path / "clip")
+    assert main(["models", "calibrate", "--data", str(tmp_path / "clip")]) == 0
+    measured = Plan.of(TrackerSettings()).network.ranges
+    assert measured.is_relative_to(tmp_path)
+    for name in ("prompt", "search", "remember"):
+        ranges = load_ranges(measured, name)
+        assert ranges and ranges.keys() == load_ranges(shipped, name).keys()
+        assert all((each.low <= each.high).all() for each in ranges.values())

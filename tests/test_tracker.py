@@ -1,0 +1,198 @@
+"""The loop, with a base tracker that sees bright squares."""
+
+import gc
+import inspect
+import subprocess
+import sys
+import weakref
+from dataclasses import fields
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from srrt_core import State, Tracker
+from srrt_core.settings import TrackerSettings
+
+START = (100, 100, 20, 20)
+
+
+def scene(*squares, size=(640, 360)):
+    """Each square is x, y and optionally a score."""
+    frame = np.zeros((size[1], size[0], 3), np.uint8)
+    for x, y, *score in squares:
+        frame[y : y + 20, x : x + 20] = round(255 * (score[0] if score else 1))
+    return frame
+
+
+@pytest.fixture
+def started(square_model):
+    def start(**keywords):
+        tracker = Tracker(square_model, **keywords)
+        tracker.init(scene((100, 100)), START)
+        return tracker
+
+    return start
+
+
+def test_a_steady_target_costs_one_narrow_search(started, square_finder):
+    track = started().update(scene((104, 98)))
+    assert (track.state, track.box, track.radius) == (State.TRACKING, (104, 98, 20, 20), 3)
+    assert track.region == (80, 80, 60, 60)
+    assert len(square_finder.queries) == 1
+
+
+@pytest.mark.parametrize("x", [128, 145], ids=["cut off", "outside"])
+def test_a_jump_widens_the_search_in_the_same_frame(started, x):
+    track = started().update(scene((x, 100)))
+    assert (track.box, track.radius) == ((x, 100, 20, 20), 6)
+
+
+def test_a_fixed_radius_never_widens(started):
+    track = started(radius=2).update(scene((145, 100)))
+    assert (track.state, track.box, track.mask, track.radius) == (State.LOST, None, None, 2)
+
+
+def test_a_jump_needs_more_evidence_than_going_on(started):
+    assert started().update(scene((102, 100, 0.4))).state is State.TRACKING
+    assert started().update(scene((145, 100, 0.4))).state is State.LOST
+
+
+def test_a_slightly_better_neighbour_does_not_take_the_track(started):
+    assert started(radius=4).update(scene((100, 100, 0.8), (122, 100, 0.9))).box == START
+
+
+def test_only_strong_sightings_teach_the_memory(started, square_finder):
+    tracker = started()
+    for score in (0.9, 0.4, 0.1):
+        tracker.update(scene((100, 100, score)))
+    assert square_finder.taught == [True, False]
+
+
+def test_the_score_while_lost_is_below_any_while_tracking(started):
+    rejected = started().update(scene((145, 100, 0.49)))
+    assert 0 < rejected.score < started().update(scene((100, 100, 0.31))).score
+
+
+@pytest.mark.parametrize(
+    ("redetect", "score", "found"), [(True, 0.9, True), (True, 0.6, False), (False, 0.9, False)]
+)
+def test_a_convincing_target_is_found_again_across_the_frame(started, redetect, score, found):
+    tracker = started(redetect=redetect)
+    tracks = [tracker.update(scene((600, 320, score))) for _ in range(40)]
+    assert tracks[0].state is State.LOST
+    assert tracks[-1].box == ((600, 320, 20, 20) if found else None)
+
+
+def test_a_lost_frame_has_a_budget_of_searches(started, square_finder):
+    tracker = started()
+    decoys = scene(*((x, y, 0.35) for x in range(0, 640, 40) for y in range(0, 360, 40)))
+    tracker.update(scene())
+    for _ in range(20):
+        square_finder.queries.clear()
+        assert tracker.update(decoys).state is State.LOST
+        assert len(square_finder.queries) <= 3
+
+
+def test_the_region_leads_further_after_a_longer_gap(started):
+    def centre_after(gap):
+        tracker = started()
+        tracker.update(scene((100, 100)), time=1.0)
+        tracker.update(scene((108, 100)), time=1.1)
+        return tracker.update(scene((116, 100)), time=1.1 + gap).region.centre[0]
+
+    assert [centre_after(gap) for gap in (0.1, 0.2, -50, 0)] == pytest.approx([122, 126, 122, 122])
+
+
+def test_the_track_survives_a_change_of_resolution(started):
+    doubled = scene((100, 100)).repeat(2, axis=0).repeat(2, axis=1)
+    assert started().update(doubled).box == (200, 200, 40, 40)
+
+
+@pytest.mark.parametrize(
+    ("box", "cause"),
+    [
+        ((5, 5, 0, 0), "at least 2 pixels"),
+        ((5, 5, -9, 9), "at least 2 pixels"),
+        ((5, 5, float("nan"), 9), "finite"),
+        ((700, 5, 9, 9), "outside the 640x360 frame"),
+        ((5, 5, 9), "four numbers"),
+        ("5599", "four numbers"),
+        (None, "four numbers"),
+    ],
+)
+def test_a_bad_box_is_refused_and_the_track_goes_on(started, box, cause):
+    tracker = started()
+    with pytest.raises(ValueError, match=cause):
+        tracker.init(scene(), box)
+    assert tracker.update(scene((101, 100))).box == (101, 100, 20, 20)
+
+
+@pytest.mark.parametrize(
+    ("frame", "time", "cause"),
+    [
+        (None, None, "NumPy array, not NoneType"),
+        (np.zeros((9, 9, 3), np.float32), None, "uint8, not float32"),
+        (np.zeros((3, 90, 90), np.uint8), None, r"not \(3, 90, 90\)"),
+        (np.zeros((0, 0, 3), np.uint8), None, "not 0x0"),
+        (np.zeros((2, 20000), np.uint8), None, "to 16384 pixels"),
+        (scene(), float("nan"), "finite number of seconds"),
+        (scene(), "noon", "finite number of seconds"),
+    ],
+)
+def test_a_bad_frame_is_refused_and_the_track_goes_on(started, frame, time, cause):
+    tracker = started()
+    with pytest.raises(ValueError, match=cause):
+        tracker.update(frame, time)
+    assert tracker.update(scene((101, 100))).box == (101, 100, 20, 20)
+
+
+def test_a_box_that_overhangs_the_frame_is_trimmed(square_model):
+    assert Tracker(square_model).init(scene(), (-5, 350, 20, 20)).box == (0, 350, 15, 10)
+
+
+def test_updating_before_starting_says_so(square_model):
+    with pytest.raises(ValueError, match="call init"):
+        Tracker(square_model).update(scene())
+
+
+def test_spawned_trackers_follow_their_own_targets(started):
+    first = started()
+    second = first.spawn()
+    second.init(scene((300, 200)), (300, 200, 20, 20))
+    both = scene((102, 100), (303, 200))
+    assert [each.update(both).box.x for each in (first, second)] == [102, 303]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.none() | st.tuples(st.integers(0, 639), st.integers(0, 359)), max_size=12))
+def test_a_track_is_a_box_inside_the_frame_or_lost(started, places):
+    tracker = started()
+    for place in places:
+        track = tracker.update(scene(place) if place else scene())
+        assert (track.box is None) == (track.state is State.LOST)
+        assert 0 <= track.score <= 1
+        if track.box:
+            assert track.box[:2] >= place
+            assert 0 < track.box.right <= 640 and 0 < track.box.bottom <= 360
+
+
+def test_the_default_model_keeps_no_frame(sam2, small_flyover):
+    tracker, frames = sam2.spawn(), [small_flyover.frame(index) for index in range(3)]
+    tracks = [tracker.init(frames[0], small_flyover.boxes[0]), *map(tracker.update, frames[1:])]
+    references = [weakref.ref(frame) for frame in frames]
+    del frames
+    gc.collect()
+    assert tracks[-1].box and not any(reference() is not None for reference in references)
+
+
+def test_every_setting_is_a_keyword_with_the_same_default():
+    keywords = inspect.signature(Tracker).parameters
+    assert all(keywords[each.name].default == each.default for each in fields(TrackerSettings))
+
+
+def test_importing_the_library_loads_no_framework():
+    code = "import sys, srrt_core; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"torch", "onnxruntime", "huggingface_hub", "rclpy"} & set(loaded)
