@@ -36,7 +36,9 @@ if(NOT SRRT_MESSAGES_ONLY)
 
   # Programs name the Python of this build, so they find its packages with nothing activated.
   function(install_program name destination module command)
-    configure_file(scripts/program.in programs/${name} @ONLY)
+    # Executable already here, because --symlink-install links to this copy.
+    configure_file(scripts/program.in programs/${name} @ONLY FILE_PERMISSIONS
+      OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
     install(PROGRAMS "${PROJECT_BINARY_DIR}/programs/${name}" DESTINATION ${destination})
   endfunction()
   install_program(srrt bin srrt_core.cli "")
