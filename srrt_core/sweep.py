@@ -12,7 +12,7 @@ from srrt_core.geometry import Box, SearchRegion
 # A tile's radius. Raising it covers the frame sooner, and resolves the target less.
 _RADIUS = 8.0
 # Lost frames before the sweep begins: most losses are a moment's blur or occlusion.
-_DELAY = 4
+_DELAY = 7
 # Tiles between two looks at where the target was lost. Raising it favours targets that left.
 _TILES_IN_A_ROW = 2
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 from typing import Any
@@ -33,6 +33,10 @@ class Silhouette:
     @classmethod
     def over(cls, frame: Image, area: Box, logits: NDArray[Any]) -> Silhouette:
         return cls(logits, area, (frame.shape[1], frame.shape[0]))
+
+    def moved(self, before: Box, after: Box) -> Silhouette:
+        """As the target's box moved."""
+        return replace(self, area=self.area.relative_to(before).placed_in(after))
 
     def covers(self, points: NDArray[Any]) -> NDArray[np.bool_]:
         """For each row of x and y, whether it is on the target."""

@@ -12,12 +12,18 @@ def accepts(lost_frames, box=EXPECTED, score=0.95, likeness=0.95):
 
 def test_a_confident_mask_on_something_unfamiliar_is_rejected():
     assert accepts(0)
-    assert not accepts(0, likeness=0.3)
+    assert not accepts(0, EXPECTED._replace(x=110), likeness=0.3)
+    assert not accepts(0, score=0.7, likeness=0.3)
+    assert not accepts(1, likeness=0.3)
+
+
+def test_a_target_that_turns_in_place_may_change_its_colours():
+    assert accepts(0, likeness=0.1)
 
 
 def test_ending_a_loss_takes_more_the_longer_it_lasted():
-    assert [accepts(lost, score=0.4) for lost in (0, 1)] == [True, False]
-    assert [accepts(lost, score=0.6) for lost in (1, 100)] == [True, False]
+    assert [accepts(lost, score=0.4) for lost in (0, 3)] == [True, False]
+    assert [accepts(lost, score=0.6) for lost in (3, 100)] == [True, False]
 
 
 def test_a_distant_candidate_must_be_about_the_targets_size():

@@ -17,6 +17,6 @@ def test_some_tile_holds_the_target_whole_wherever_it_is(width, height, across, 
 
 def test_the_sweep_starts_where_the_target_was_lost_and_keeps_looking_back():
     last = Box(500, 300, 20, 20)
-    turns = [tile(FRAME, last, lost) for lost in range(10)]
+    turns = [tile(FRAME, last, lost) for lost in range(3, 13)]
     assert [each is None for each in turns] == [1, 1, 1, 1, 0, 0, 1, 0, 0, 1]
     assert turns[4].box.intersection(last) == last

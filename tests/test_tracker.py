@@ -88,7 +88,8 @@ def test_a_convincing_target_is_found_again_across_the_frame(started, redetect, 
 def test_a_lost_frame_has_a_budget_of_searches(started, square_finder):
     tracker = started()
     decoys = scene(*((x, y, 0.35) for x in range(0, 640, 40) for y in range(0, 360, 40)))
-    tracker.update(scene())
+    for _ in range(3):
+        tracker.update(scene())
     for _ in range(20):
         square_finder.queries.clear()
         assert tracker.update(decoys).state is State.LOST

@@ -58,9 +58,7 @@ def _follow(frame: Image, query: Query) -> Step | None:
 def _carried(query: Query, step: Step) -> Sighting:
     """The last candidate, moved with the flow."""
     last: Candidate = query.memory.last
-    silhouette = last.silhouette and replace(
-        last.silhouette, area=last.silhouette.area.relative_to(last.box).placed_in(step.box)
-    )
+    silhouette = last.silhouette and last.silhouette.moved(last.box, step.box)
     moved = Candidate(step.box, last.score, silhouette=silhouette, evidence=step)
     return Sighting(query.region, (moved,))
 

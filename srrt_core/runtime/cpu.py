@@ -25,8 +25,8 @@ def open_program(model: Path | bytes, threads: int) -> Program:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
-    # Workers that spin on after a pass would take the cores from the camera and the robot.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Spinning workers gain a little on idle cores, and double the time on a robot's busy ones.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     names = [given.name for given in session.get_inputs()]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import cv2
@@ -81,7 +82,8 @@ class Sam2Base:
         look = Look.under(mask, features[0], pixels[0])
         first = self._entry(_Evidence(features, mask * _HARD_EDGES, pointers[0, best], look))
         silhouette = Silhouette.over(frame, region.box, mask)
-        return Memory.of(first, _framing(mask, drawn)), Candidate(box, 1.0, silhouette=silhouette)
+        memory = Memory.of(first, _framing(mask, drawn), box.area)
+        return memory, Candidate(box, 1.0, silhouette=silhouette)
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
         return [self._sight(frame, query.memory, query.region) for query in queries]
@@ -109,7 +111,8 @@ class Sam2Base:
     def remember(self, memory: Memory, frame: Image, candidate: Candidate, trusted: bool) -> Memory:
         if not trusted:
             return memory
-        return memory.with_entry(self._entry(candidate.evidence), candidate.score)
+        encode = partial(self._entry, candidate.evidence)
+        return memory.after(candidate.score, candidate.box.area, encode)
 
     def _entry(self, evidence: _Evidence) -> Entry:
         [view] = self._remember(evidence.features, evidence.logits[None])

@@ -23,9 +23,10 @@ def cells_in(box: Box, side: int) -> Array:
 
 def isolate(logits: Array, expected: Box) -> Array:
     """The mask without specks, or pieces on other things: those away from the expected box."""
-    count, labels = cv2.connectedComponents((logits > 0).view(np.uint8))
+    count, pieces = cv2.connectedComponents((logits > 0).view(np.uint8))
     if count <= 2:
         return logits
+    labels = np.asarray(pieces, np.intp)
     areas = np.bincount(labels.ravel(), minlength=count)[1:]
     shared = np.bincount(labels[cells_in(expected, len(logits))], minlength=count)[1:]
     main = np.argmax(shared if shared.max() > _SMALLEST_PIECE * areas.max() else areas)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,9 +12,13 @@ from srrt_core.bases.sam2.passes import POINTERS, VIEWS
 from srrt_core.geometry import Box
 from srrt_core.runtime import Array
 
+# The score above which the memory needs no refreshing. Raising it costs time, and lets it drift.
+_AMPLE_SCORE = 0.8
+# Of the box's area from one sighting to the next. Raising it admits masks that spilled over.
+_MOST_GROWTH = 1.2
 # The score that an archived entry needs. Raising it keeps the archive purer, and staler.
 _ARCHIVE_SCORE = 0.7
-# Entries between archived ones. Raising it reaches further back, and follows change more slowly.
+# Sightings from one archived entry to the next. Raising it reaches further back.
 _ARCHIVE_SPACING = 3
 
 
@@ -34,16 +39,24 @@ class Memory:
     """The latest first."""
     framing: Box
     """The box to report, relative to a mask's bounds."""
+    area: float
+    """Of the box at the last sighting."""
     since_archived: int = 0
 
     @classmethod
-    def of(cls, first: Entry, framing: Box) -> Memory:
-        return cls(first, first, (first,) * (POINTERS - 2), framing)
+    def of(cls, first: Entry, framing: Box, area: float) -> Memory:
+        return cls(first, first, (first,) * (POINTERS - 2), framing, area)
 
-    def with_entry(self, entry: Entry, score: float) -> Memory:
-        if score < _ARCHIVE_SCORE or self.since_archived + 1 < _ARCHIVE_SPACING:
-            return replace(self, newest=entry, since_archived=self.since_archived + 1)
-        return replace(self, newest=entry, archive=(entry, *self.archive[:-1]), since_archived=0)
+    def after(self, score: float, area: float, encode: Callable[[], Entry]) -> Memory:
+        """The memory after a trusted sighting, which is encoded only if it is kept."""
+        seen = replace(self, area=area, since_archived=self.since_archived + 1)
+        if area > _MOST_GROWTH * self.area:
+            return seen
+        if score >= _ARCHIVE_SCORE and seen.since_archived >= _ARCHIVE_SPACING:
+            entry = encode()
+            archive = (entry, *self.archive[:-1])
+            return replace(seen, newest=entry, archive=archive, since_archived=0)
+        return seen if score > _AMPLE_SCORE else replace(seen, newest=encode())
 
     @property
     def _entries(self) -> tuple[Entry, ...]:

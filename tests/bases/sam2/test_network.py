@@ -85,7 +85,9 @@ def test_a_search_gives_the_same_masks(prompted, ours, theirs, pixels):
     ages = theirs.memory_temporal_positional_encoding
     positions = [places.flatten(2).permute(2, 0, 1) + ages[age] for age in (-1, 0, 1)]
     each_pointer = list(pointers.transpose(0, 1))
-    positions.append(theirs._process_object_pointers([15, 1, 2], each_pointer, 16, 1, 256, "cpu")[1])
+    positions.append(
+        theirs._process_object_pointers([15, 1, 2], each_pointer, 16, 1, 256, "cpu")[1]
+    )
     image = theirs.get_image_features(normalised(moved), return_dict=True)
     fine, middle, cells = image.fpn_hidden_states
     recalled = theirs.memory_attention(
