@@ -9,6 +9,7 @@
     # weights: /opt/models/sam2
     # threads: 2
     # radius: 4.0
+    deadline: 0.01
     stale_timeout: 0.5
     history_seconds: 3.0
     history_megabytes: 256.0

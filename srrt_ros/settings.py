@@ -12,6 +12,9 @@ def _limit(default: float, description: str) -> float:
 
 @dataclass(frozen=True)
 class NodeSettings:
+    deadline: float = _limit(
+        0.01, "seconds to wait for the network before optical flow answers for an image"
+    )
     stale_timeout: float = _limit(
         0.5, "seconds without a usable image before the target is reported lost"
     )

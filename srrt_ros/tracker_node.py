@@ -35,7 +35,7 @@ class TrackerNode(WorkingNode):
         # The topics appear only now, so a subscriber on `~/init` means that the model is warm.
         self._inbox = Inbox(ImageHistory(settings.history_seconds, settings.history_megabytes))
         tracks = self.create_publisher(TrackArray, "~/tracks", 10)
-        self._worker = Worker(self, tracker, self._inbox, tracks.publish, settings.stale_timeout)
+        self._worker = Worker(self, tracker, self._inbox, tracks.publish, settings)
         CameraSubscription(self, "image", self._inbox.add_image)
         boxes = self.create_subscription(TargetInit, "~/init", self._inbox.add_box, 10)
         self.get_logger().info(f"ready on {tracker.device}; send a box to {boxes.topic_name}")

@@ -11,11 +11,13 @@ from srrt.msg import TrackArray
 from std_msgs.msg import Header
 
 from srrt_core.geometry import Box, Image
+from srrt_core.pacing import PacedTracker
 from srrt_core.track import State, Track
 from srrt_core.tracker import Tracker
 from srrt_ros.history import HeldImage
 from srrt_ros.inbox import Inbox, StartRequest
 from srrt_ros.messages import read_image, track_message
+from srrt_ros.settings import NodeSettings
 
 # Seconds between the images that bring a late box up to date. Raising it catches up sooner, and
 # loses more fast targets on the way.
@@ -27,7 +29,7 @@ _UNSEEN = Track(State.LOST, box=None, score=0.0, radius=0.0, region=Box(0.0, 0.0
 @dataclass(frozen=True)
 class _Target:
     id: str
-    tracker: Tracker
+    tracker: Tracker | PacedTracker
     start_time: float
 
     def follow(self, image: HeldImage, pixels: Image) -> Track:
@@ -43,11 +45,11 @@ class Worker:
         tracker: Tracker,
         inbox: Inbox,
         publish: Callable[[TrackArray], None],
-        stale_timeout: float,
+        settings: NodeSettings,
     ) -> None:
         self._clock, self._log = node.get_clock(), node.get_logger()
         self._tracker, self._inbox, self._publish = tracker, inbox, publish
-        self._stale_timeout = stale_timeout
+        self._stale_timeout, self._deadline = settings.stale_timeout, settings.deadline
         self._waiting: list[StartRequest] = []
         self._target: _Target | None = None
         self._handled: HeldImage | None = None
@@ -93,6 +95,7 @@ class Worker:
                 self._report(image, pixels, track)
             else:
                 self._catch_up(image.time, images[position + 1 : -1])
+            self._target = replace(self._target, tracker=PacedTracker(tracker, self._deadline))
             return True
         if len(self._waiting) < _MAX_WAITING_BOXES:
             self._waiting.insert(0, request)

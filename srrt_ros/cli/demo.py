@@ -73,10 +73,11 @@ def _play(
     domain = int(os.environ.get("ROS_DOMAIN_ID") or private_domain())
     os.environ.update(loopback_environment(domain))
     pace = [f"--speed={playback.speed}", *(["--lockstep"] if playback.lockstep else [])]
+    patience = ["--ros-args", "-p", "deadline:=60.0", "--"] if playback.lockstep else []
     # In a namespace of its own, the demo cannot steer a tracker that is already running here.
     with ros_context(["--ros-args", "-r", f"__ns:=/demo_{os.getpid()}"]) as context:
         operator = Operator(context)
-        with operator.running("tracker", _as_options(settings)):
+        with operator.running("tracker", [*_as_options(settings), *patience]):
             operator.wait_for_tracker()
             with operator.running("player", [video, "--paused", *pace]):
                 operator.start_target(box)

@@ -1,0 +1,110 @@
+import threading
+
+import cv2
+import numpy as np
+import pytest
+
+from srrt_core import Box, State, Track
+from srrt_core.pacing import PacedTracker
+
+TEXTURE = cv2.resize(np.random.default_rng(0).integers(0, 200, (40, 50, 3), np.uint8), (320, 240))
+LOST = Track(State.LOST, None, 0.1, 6, Box(0, 0, 99, 99))
+
+
+def frame(number):
+    """Everything moves right by 2 pixels a frame."""
+    return np.roll(TEXTURE, 2 * number, axis=1)
+
+
+def found(number, y=100):
+    box = Box(100 + 2 * number, y, 40, 40)
+    return Track(State.TRACKING, box, 0.9, 3, box.scaled(3))
+
+
+class SlowTracker:
+    """Each search lasts until the test lets it end. A frame's time is its number."""
+
+    def __init__(self):
+        self.searched, self.answer = [], found
+        self.may_end = threading.Semaphore(1)
+
+    def update(self, image, time):
+        self.searched.append(time)
+        assert self.may_end.acquire(timeout=60)
+        return self.answer(time)
+
+
+@pytest.fixture
+def slow():
+    tracker = SlowTracker()
+    yield tracker
+    tracker.may_end.release()
+
+
+@pytest.fixture
+def paced(slow):
+    """Frame 0 is answered, and the search of frame 1 is under way."""
+    tracker = PacedTracker(slow, deadline=0.001)
+    assert tracker.update(frame(0), 0) == found(0)
+    assert tracker.update(frame(1), 1).box == pytest.approx(found(1).box, abs=0.5)
+    return tracker
+
+
+def end_search(paced, slow):
+    slow.may_end.release()
+    paced._search.exception()
+
+
+def test_flow_answers_while_a_search_lasts(paced, slow):
+    for number in range(2, 6):
+        track = paced.update(frame(number), number)
+        assert (*track.box, *track.region) == pytest.approx(
+            (*found(number).box, *found(number).region), abs=0.5
+        )
+    end_search(paced, slow)
+    assert slow.searched == [0, 1]
+
+
+def test_a_late_result_corrects_the_present_and_the_newest_frame_is_searched(paced, slow):
+    paced.update(frame(2), 2)
+    slow.answer = lambda number: found(number, y=120)
+    end_search(paced, slow)
+    assert paced.update(frame(3), 3).box == pytest.approx(found(3, y=120).box, abs=0.5)
+    end_search(paced, slow)
+    assert slow.searched == [0, 1, 3]
+
+
+def test_a_late_loss_overrules_the_flow(paced, slow):
+    slow.answer = lambda number: LOST
+    end_search(paced, slow)
+    assert [paced.update(frame(number), number) for number in (2, 3)] == [LOST, LOST]
+
+
+@pytest.mark.parametrize("image", [TEXTURE[::-1], frame(2)[:200]], ids=["cut", "resized"])
+def test_it_waits_for_the_tracker_where_flow_cannot_follow(paced, slow, image):
+    slow.answer = lambda number: found(number) if number < 2 else LOST
+    threading.Timer(0.05, slow.may_end.release, [2]).start()
+    assert paced.update(image, 2) == LOST
+
+
+def test_flow_never_runs_far_ahead_of_the_tracker(paced, slow):
+    for number in range(2, 13):
+        paced.update(frame(number), number)
+    slow.answer = lambda number: LOST
+    threading.Timer(0.05, slow.may_end.release).start()
+    assert paced.update(frame(13), 13) == LOST
+
+
+def test_within_the_deadline_every_answer_is_the_trackers_own(slow):
+    slow.may_end.release(4)
+    paced = PacedTracker(slow, deadline=60)
+    assert [paced.update(frame(n), n) for n in range(4)] == [found(n) for n in range(4)]
+
+
+def test_a_bad_frame_is_refused_at_once_and_a_failed_search_is_raised(paced, slow):
+    with pytest.raises(ValueError, match="uint8"):
+        paced.update(TEXTURE.astype(float), 2)
+    slow.answer = lambda number: 1 / 0
+    end_search(paced, slow)
+    with pytest.raises(ZeroDivisionError):
+        paced.update(frame(2), 2)
