@@ -32,19 +32,17 @@ class Bar(NamedTuple):
 class Thresholds:
     keep: Bar = Bar(score=0.3, likeness=0.45)
     """To go on from the last frame, within `close`."""
-    turn: Bar = Bar(score=0.8, likeness=0.0)
-    """To go on in the same place, whatever the look: a thing that turns shows new colours."""
-    same_place: float = 0.6
-    """As an overlap with the expected box. Raising it keeps out more of what covers a target."""
-    regain: Bar = Bar(score=0.5, likeness=0.6)
+    turn: Bar = Bar(score=0.8, likeness=0.0, size_change=1.4)
+    """To do so whatever the look: a thing that turns shows new colours."""
+    regain: Bar = Bar(score=0.5, likeness=0.62)
     """To jump, or to end a loss, within `near`."""
-    rediscover: Bar = Bar(score=0.7, likeness=0.7, size_change=2.5)
+    rediscover: Bar = Bar(score=0.7, likeness=0.73, size_change=2.5)
     """Anywhere else."""
     close: float = 3.0
     near: float = 7.0
     """Radii around the expected box. Raising them follows faster targets, and more look-alikes."""
     grace: int = 2
-    """Lost frames in which `keep` still holds. Raising it mends longer blurs, and adopts covers."""
+    """Lost frames in which those two hold. Raising it mends longer blurs, and adopts covers."""
     patience: int = 30
     """Lost frames after which no place is near. Raising it favours whatever passes the spot."""
     trust: float = 0.5
@@ -64,10 +62,8 @@ class Judge:
     def _bar(self, candidate: Candidate, expected: Box) -> Bar:
         limits = self.thresholds
         distance = expected.radius_to_hold(candidate.box)
-        if not self.lost_frames and candidate.box.overlap(expected) >= limits.same_place:
-            return limits.turn if limits.turn.is_met(candidate, expected) else limits.keep
         if self.lost_frames <= limits.grace and distance <= limits.close:
-            return limits.keep
+            return limits.turn if limits.turn.is_met(candidate, expected) else limits.keep
         if self.lost_frames <= limits.patience and distance <= limits.near:
             return limits.regain
         return limits.rediscover

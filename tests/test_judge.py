@@ -12,12 +12,13 @@ def accepts(lost_frames, box=EXPECTED, score=0.95, likeness=0.95):
 
 def test_a_confident_mask_on_something_unfamiliar_is_rejected():
     assert accepts(0)
-    assert not accepts(0, EXPECTED._replace(x=110), likeness=0.3)
+    assert not accepts(0, EXPECTED.scaled(1.6), likeness=0.3)
+    assert not accepts(0, EXPECTED._replace(x=140), likeness=0.3)
     assert not accepts(0, score=0.7, likeness=0.3)
-    assert not accepts(1, likeness=0.3)
+    assert not accepts(3, likeness=0.3)
 
 
-def test_a_target_that_turns_in_place_may_change_its_colours():
+def test_a_target_that_turns_may_change_its_colours():
     assert accepts(0, likeness=0.1)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from srrt_core.bases import Candidate, Query, Sighting
 from srrt_core.bases.sam2.look import Look
-from srrt_core.bases.sam2.masks import OFF, bounds, cells_in, isolate
+from srrt_core.bases.sam2.masks import OFF, bounds, cells_in, clipped, isolate, unspilled
 from srrt_core.bases.sam2.memory import Entry, Memory
 from srrt_core.bases.sam2.passes import SIZE
 from srrt_core.geometry import Box, Image, SearchRegion, crop
@@ -48,16 +48,20 @@ def _fit(mask: Array, drawn: Box) -> float:
 
 def _confined(mask: Array, drawn: Box) -> Array:
     """The user's box says what the target is, whatever the network would add or leave out."""
-    side = len(mask)
-    mask = np.where(cells_in(drawn.scaled(_OVERHANG), side), mask, np.minimum(mask, OFF))
+    mask = clipped(mask, drawn.scaled(_OVERHANG))
     if _fit(mask, drawn) >= _LEAST_FIT:
         return mask
-    return np.where(cells_in(drawn, side), -OFF, OFF).astype(np.float32)
+    return np.where(cells_in(drawn, len(mask)), -OFF, OFF).astype(np.float32)
 
 
 def _framing(mask: Array, drawn: Box) -> Box:
     exact = drawn.relative_to(bounds(mask) or drawn)
     return Box(*(_FRAMING * np.array(exact) + (1 - _FRAMING) * np.array([0, 0, 1, 1])).tolist())
+
+
+def _with_rim(box: Box) -> Box:
+    """A mask's edge runs through the outermost pixels, and a box holds them whole."""
+    return Box.centred(*box.centre, box.width + 1, box.height + 1)
 
 
 def _score(quality: float, presence: float) -> float:
@@ -86,19 +90,23 @@ class Sam2Base:
         return memory, Candidate(box, 1.0, silhouette=silhouette)
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
-        return [self._sight(frame, query.memory, query.region) for query in queries]
+        return [self._sight(frame, query) for query in queries]
 
-    def _sight(self, frame: Image, memory: Memory, region: SearchRegion) -> Sighting:
-        area = region.box
+    def _sight(self, frame: Image, query: Query) -> Sighting:
+        memory: Memory = query.memory
+        area = query.region.box
+        expected = query.region.expected.relative_to(area)
         pixels = _pixels(frame, area)
         logits, qualities, presence, pointers, features = self._search(pixels, memory.tokens())
         candidates = []
         for whole, quality, pointer in zip(logits[0], qualities[0], pointers[0], strict=True):
-            mask = isolate(whole, region.expected.relative_to(area))
+            mask = isolate(whole, expected)
+            if not query.thorough:
+                mask = unspilled(mask, expected)
             if found := bounds(mask):
                 look = Look.under(mask, features[0], pixels[0])
                 candidate = Candidate(
-                    memory.framing.placed_in(found.placed_in(area)),
+                    _with_rim(memory.framing.placed_in(found.placed_in(area))),
                     _score(quality.item(), presence.item()),
                     cut_off=min(found.x, found.y, 1 - found.right, 1 - found.bottom) < _EDGE,
                     likeness=look.likeness(memory.looks),
@@ -106,7 +114,7 @@ class Sam2Base:
                     evidence=_Evidence(features, mask, pointer, look),
                 )
                 candidates.append(candidate)
-        return Sighting(region, tuple(candidates))
+        return Sighting(query.region, tuple(candidates))
 
     def remember(self, memory: Memory, frame: Image, candidate: Candidate, trusted: bool) -> Memory:
         if not trusted:

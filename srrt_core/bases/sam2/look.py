@@ -9,7 +9,9 @@ import numpy as np
 
 from srrt_core.runtime import Array
 
-_COLOUR_BINS = [8, 8, 8]
+_BINS = 12
+# Shares each bin with its neighbours, or a plain colour that crosses an edge would look new.
+_SOFTENING = np.exp(-0.5 * np.subtract.outer(range(_BINS), range(_BINS)) ** 2 / 0.8**2)
 
 
 def _unit(vector: Array) -> Array:
@@ -32,10 +34,12 @@ class Look:
         )
         step = len(pixels) // len(mask)
         at_cells = np.ascontiguousarray(pixels[step // 2 :: step, step // 2 :: step])
-        histogram = cv2.calcHist([at_cells], [0, 1, 2], mask, _COLOUR_BINS, [0, 256] * 3)
-        # Not a matrix product: that would wake BLAS's threads, which then spin.
+        histogram = cv2.calcHist([at_cells], [0, 1, 2], mask, [_BINS] * 3, [0, 256] * 3)
+        # Not matrix products: those would wake BLAS's threads, which then spin.
+        for _ in range(3):
+            histogram = np.einsum("abc,ad->bcd", histogram, _SOFTENING)
         pooled = np.einsum("yx,yxc->c", share, features)
-        return cls(_unit(pooled), _unit(np.sqrt(histogram.ravel())))
+        return cls(_unit(pooled), _unit(np.sqrt(histogram.ravel(), dtype=np.float32)))
 
     def likeness(self, known: list[Look]) -> float:
         """From 0 to 1. Features and colours must both be familiar."""

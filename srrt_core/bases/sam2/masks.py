@@ -11,6 +11,10 @@ from srrt_core.runtime import Array
 _FINE = 4  # the logits are smooth, so upsampling them places an edge within a cell
 # Of the largest piece's area. Raising it drops more specks, and more of a partly hidden target.
 _SMALLEST_PIECE = 0.1
+# A spill, in the expected box's area: the least size, and the least of that box that it covers.
+# Raising them lets real growth through sooner, and also a mask that joins a neighbour.
+_SPILL_GROWTH, _SPILL_COVER = 1.6, 0.7
+_SPILL_ALLOWANCE = 1.05  # of its sides, so that real growth gets through in time
 OFF = -4.0  # a logit that is plainly background
 
 
@@ -33,6 +37,19 @@ def isolate(logits: Array, expected: Box) -> Array:
     kept = (areas >= _SMALLEST_PIECE * areas[main]) & (shared >= 0.5 * areas)
     kept[main] = True
     return np.where(np.append(True, kept)[labels], logits, np.float32(OFF))
+
+
+def clipped(logits: Array, box: Box) -> Array:
+    return np.where(cells_in(box, len(logits)), logits, np.minimum(logits, OFF))
+
+
+def unspilled(logits: Array, expected: Box) -> Array:
+    """A mask that swallows the expected box has run into its surroundings, and is cut back."""
+    found = bounds(logits)
+    if found is None or found.area < _SPILL_GROWTH * expected.area:
+        return logits
+    swallows = found.intersection(expected).area > _SPILL_COVER * expected.area
+    return clipped(logits, expected.scaled(_SPILL_ALLOWANCE)) if swallows else logits
 
 
 def bounds(logits: Array) -> Box | None:
