@@ -11,7 +11,7 @@ import numpy as np
 
 from srrt_core.bases import Candidate, Query, Sighting
 from srrt_core.bases.sam2.look import Look
-from srrt_core.bases.sam2.masks import OFF, bounds, cells_in, clipped, isolate, unspilled
+from srrt_core.bases.sam2.masks import OFF, bounds, cells_in, clipped, isolate, spills
 from srrt_core.bases.sam2.memory import Entry, Memory
 from srrt_core.bases.sam2.passes import SIZE
 from srrt_core.geometry import Box, Image, SearchRegion, crop
@@ -27,6 +27,11 @@ _LEAST_FIT = 0.3
 # How much of the gap between the first mask and the drawn box later boxes keep. Raising it suits
 # loosely drawn boxes; it also preserves what the first mask got wrong.
 _FRAMING = 0.5
+# The likeness at which a mask is taken for the target although it grew suddenly, or the network
+# denies its presence. Raising it loses more approaching targets, and admits fewer look-alikes.
+_UNMISTAKABLE = 0.85
+_BENEFIT_OF_DOUBT = 0.45  # of the score: enough to go on, too little to end a loss or to teach
+_SPILL_ALLOWANCE = 1.05  # of the expected box's sides, so that real growth gets through in time
 _HARD_EDGES = 50  # the network was trained on first views whose masks are all or nothing
 
 
@@ -64,9 +69,12 @@ def _with_rim(box: Box) -> Box:
     return Box.centred(*box.centre, box.width + 1, box.height + 1)
 
 
-def _score(quality: float, presence: float) -> float:
+def _score(quality: float, presence: float, likeness: float) -> float:
     """The predicted overlap, unless the network doubts that the target is there at all."""
-    return min(quality, float(np.tanh(max(presence, 0.0) / 2)) ** 0.5)
+    belief = float(np.tanh(max(presence, 0.0) / 2)) ** 0.5
+    if likeness >= _UNMISTAKABLE:
+        belief = max(belief, _BENEFIT_OF_DOUBT * quality)
+    return min(quality, belief)
 
 
 class Sam2Base:
@@ -101,15 +109,18 @@ class Sam2Base:
         candidates = []
         for whole, quality, pointer in zip(logits[0], qualities[0], pointers[0], strict=True):
             mask = isolate(whole, expected)
-            if not query.thorough:
-                mask = unspilled(mask, expected)
-            if found := bounds(mask):
+            look = Look.under(mask, features[0], pixels[0])
+            likeness = look.likeness(memory.looks)
+            if not query.thorough and likeness < _UNMISTAKABLE and spills(mask, expected):
+                mask = clipped(mask, expected.scaled(_SPILL_ALLOWANCE))
                 look = Look.under(mask, features[0], pixels[0])
+                likeness = look.likeness(memory.looks)
+            if found := bounds(mask):
                 candidate = Candidate(
                     _with_rim(memory.framing.placed_in(found.placed_in(area))),
-                    _score(quality.item(), presence.item()),
+                    _score(quality.item(), presence.item(), likeness),
                     cut_off=min(found.x, found.y, 1 - found.right, 1 - found.bottom) < _EDGE,
-                    likeness=look.likeness(memory.looks),
+                    likeness=likeness,
                     silhouette=Silhouette.over(frame, area, mask),
                     evidence=_Evidence(features, mask, pointer, look),
                 )

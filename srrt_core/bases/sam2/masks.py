@@ -14,7 +14,6 @@ _SMALLEST_PIECE = 0.1
 # A spill, in the expected box's area: the least size, and the least of that box that it covers.
 # Raising them lets real growth through sooner, and also a mask that joins a neighbour.
 _SPILL_GROWTH, _SPILL_COVER = 1.6, 0.7
-_SPILL_ALLOWANCE = 1.05  # of its sides, so that real growth gets through in time
 OFF = -4.0  # a logit that is plainly background
 
 
@@ -43,13 +42,14 @@ def clipped(logits: Array, box: Box) -> Array:
     return np.where(cells_in(box, len(logits)), logits, np.minimum(logits, OFF))
 
 
-def unspilled(logits: Array, expected: Box) -> Array:
-    """A mask that swallows the expected box has run into its surroundings, and is cut back."""
+def spills(logits: Array, expected: Box) -> bool:
+    """Whether it swallows the expected box, as a mask does that has run into its surroundings."""
     found = bounds(logits)
-    if found is None or found.area < _SPILL_GROWTH * expected.area:
-        return logits
-    swallows = found.intersection(expected).area > _SPILL_COVER * expected.area
-    return clipped(logits, expected.scaled(_SPILL_ALLOWANCE)) if swallows else logits
+    return (
+        found is not None
+        and found.area >= _SPILL_GROWTH * expected.area
+        and found.intersection(expected).area > _SPILL_COVER * expected.area
+    )
 
 
 def bounds(logits: Array) -> Box | None:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from srrt_core.bases.sam2.masks import bounds, isolate, unspilled
+from srrt_core.bases.sam2.masks import bounds, isolate, spills
 from srrt_core.geometry import Box
 
 EXPECTED = Box(0.4, 0.4, 0.2, 0.2)
@@ -37,10 +37,10 @@ def test_a_speck_where_the_target_was_does_not_hide_where_it_went():
     assert bounds(isolate(moved, EXPECTED)) == pytest.approx((0.7, 0.4, 0.2, 0.2))
 
 
-def test_a_mask_that_swallows_the_target_is_cut_back_to_it():
-    assert bounds(unspilled(mask((15, 20, 20, 25)), EXPECTED)) == pytest.approx(EXPECTED, abs=0.01)
-
-
-@pytest.mark.parametrize("rectangle", [(19, 19, 12, 12), (28, 20, 15, 15)], ids=["grew", "moved"])
-def test_a_target_that_grew_a_little_or_moved_is_left_alone(rectangle):
-    assert (unspilled(mask(rectangle), EXPECTED) == mask(rectangle)).all()
+@pytest.mark.parametrize(
+    ("rectangle", "spilled"),
+    [((15, 20, 20, 25), True), ((19, 19, 12, 12), False), ((28, 20, 15, 15), False)],
+    ids=["swallowed", "grew a little", "moved"],
+)
+def test_only_a_mask_that_swallows_the_target_has_spilled(rectangle, spilled):
+    assert spills(mask(rectangle), EXPECTED) is spilled
