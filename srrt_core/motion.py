@@ -45,8 +45,13 @@ class Motion:
     def expect(self, time: float | None) -> Box:
         elapsed = self._since(time)
         steps = min(elapsed / self.interval, _LONGEST_LEAD) if elapsed and self.interval else 1.0
-        (x, y), (across, down) = self.box.centre, self.shift
-        return roomy(self.box.moved_to(x + across * steps * _LEAD, y + down * steps * _LEAD))
+        box = roomy(self.box)
+        # The shift may have been the camera's jerk, so the last place stays in a narrow search.
+        x, y = (
+            centre + min(max(shift * steps * _LEAD, -side), side)
+            for centre, shift, side in zip(box.centre, self.shift, box[2:], strict=True)
+        )
+        return box.moved_to(x, y)
 
     def after(self, seen: Box, time: float | None) -> Motion:
         (x, y), (last_x, last_y) = seen.centre, self.box.centre

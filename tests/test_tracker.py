@@ -106,6 +106,13 @@ def test_the_region_leads_further_after_a_longer_gap(started):
     assert [centre_after(gap) for gap in (0.1, 0.2, -50, 0)] == pytest.approx([122, 126, 122, 122])
 
 
+def test_a_jerk_before_a_gap_does_not_lead_the_search_astray(started):
+    tracker = started(redetect=False)
+    tracker.update(scene((100, 100)), time=1.0)
+    tracker.update(scene((145, 100)), time=1.03)
+    assert tracker.update(scene((145, 100)), time=2.0).box == (145, 100, 20, 20)
+
+
 def test_the_track_survives_a_change_of_resolution(started):
     doubled = scene((100, 100)).repeat(2, axis=0).repeat(2, axis=1)
     assert started().update(doubled).box == (200, 200, 40, 40)
