@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from srrt_core.cli.options import add_tracker_options, tracker_settings
+from srrt_core.cli.outputs import refuse_to_overwrite
 from srrt_core.datasets.layouts import find_sequences
 from srrt_core.datasets.sequence import BrokenSequence, Sequence
 from srrt_core.evaluation.contender import Contender
@@ -114,11 +115,15 @@ def select_sequences(arguments: argparse.Namespace) -> tuple[list[Sequence], lis
             matched |= found
         return matched
 
+    for output in filter(None, (arguments.json, vars(arguments).get("report"))):
+        refuse_to_overwrite(output, (file for sequence in sequences for file in sequence.files))
     chosen = matching(arguments.sequences or ["*"]) - matching(arguments.exclude)
     sequences = [sequence for sequence in sequences if sequence.name in chosen]
     broken = [sequence for sequence in broken if sequence.name in chosen]
     if not sequences:
         raise ValueError("; ".join(map(describe_broken, broken)) or "every sequence is excluded")
+    if all(0 < len(sequence.boxes) <= arguments.every for sequence in sequences):
+        raise ValueError(f"--every {arguments.every} keeps only the first frame, which is given")
     return sequences, broken
 
 

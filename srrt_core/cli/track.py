@@ -18,14 +18,14 @@ from typing import TextIO
 from tqdm import tqdm
 
 from srrt_core.cli.options import add_tracker_options, box_argument, tracker_settings
+from srrt_core.cli.outputs import refuse_to_overwrite
 from srrt_core.datasets.footage import Footage, choose_footage
 from srrt_core.datasets.source import Frame
+from srrt_core.datasets.track_file import COLUMNS
 from srrt_core.inputs import checked_box
 from srrt_core.rendering import VideoWriter, check_writable, draw_track
 from srrt_core.track import State, Track
 from srrt_core.tracker import Tracker
-
-COLUMNS = ("frame", "time", "x", "y", "width", "height", "score", "state", "radius")
 
 logger = logging.getLogger(__name__)
 
@@ -125,13 +125,9 @@ def _at_least(least: int) -> Callable[[str], int]:
 def _check_outputs(outputs: list[Path], footage: Footage) -> None:
     if len({file.resolve() for file in outputs}) < len(outputs):
         raise ValueError("--out and --render name the same file")
-    inputs = list(footage.inputs)
-    if footage.frames.stamps:
-        inputs += inputs[0].parent.glob("metadata.yaml")
     for file in outputs:
         check_writable(file)
-        if file.exists() and any(file.samefile(read) for read in inputs):
-            raise ValueError(f"{file} is part of the input; choose another name for the output")
+        refuse_to_overwrite(file, footage.inputs)
 
 
 def _row_writer(out: TextIO, stamps: tuple[int, ...]) -> Callable[[Frame, Track], None]:

@@ -141,3 +141,20 @@ from srrt_core.cli import analyse, bench, eval
 print(*{"torch", "transformers", "onnxruntime", "openvino", "jinja2"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program]).split() == []
+
+
+@pytest.mark.parametrize("option", ["--json", "--report"])
+@pytest.mark.parametrize("name", ["groundtruth.txt", "00000001.jpg"])
+def test_no_output_replaces_an_input(srrt, write_clip, tmp_path, capsys, option, name):
+    write_clip(tmp_path / "clip")
+    victim = tmp_path / "clip" / name
+    before = victim.read_bytes()
+    assert srrt("eval", tmp_path / "clip", "--model", "opencv-kcf", option, victim)[0] == 1
+    assert victim.read_bytes() == before
+    assert "part of the input" in capsys.readouterr().err
+
+
+def test_a_run_with_nothing_to_track_gets_no_score(srrt, write_clip, tmp_path, capsys):
+    write_clip(tmp_path / "clip")
+    assert srrt("eval", tmp_path / "clip", "--model", "opencv-kcf", "--every", 50) == (1, None)
+    assert "only the first frame" in capsys.readouterr().err

@@ -12,6 +12,7 @@ from srrt_core.datasets.frames import IMAGE_FOLDERS, is_video, open_stored_frame
 from srrt_core.datasets.images import is_image
 from srrt_core.datasets.layouts.candidate import Candidate, annotated
 from srrt_core.datasets.sequence import PLAIN, Sequence
+from srrt_core.datasets.track_file import is_track_file
 
 TABLE_SUFFIXES = (".txt", ".csv", ".tsv")
 
@@ -82,7 +83,9 @@ def truths_beside(footage: Path) -> list[Path]:
     """`clip.txt` or `clip_gt.txt` for `clip.mp4` or `clip/`, the more explicit name first."""
     name = re.escape(footage.name if footage.is_dir() else footage.stem)
     folder = footage.parent
-    return _tables(folder, rf"{name}[ ._-]{_TRUTH_NAME}") or _tables(folder, name)
+    # A tracker scored against its own earlier result would look perfect.
+    namesakes = [file for file in _tables(folder, name) if not is_track_file(file)]
+    return _tables(folder, rf"{name}[ ._-]{_TRUTH_NAME}") or namesakes
 
 
 def name_of(footage: Path) -> str:
@@ -97,7 +100,9 @@ def _may_hold_frames(path: Path) -> bool:
 
 def _tables(folder: Path, stem: str) -> list[Path]:
     pattern = re.compile(rf"{stem}({'|'.join(map(re.escape, TABLE_SUFFIXES))})", re.IGNORECASE)
-    return sorted(path for path in folder.iterdir() if pattern.fullmatch(path.name))
+    return sorted(
+        path for path in folder.iterdir() if pattern.fullmatch(path.name) and path.is_file()
+    )
 
 
 def _read(name: str, footage: Path, truth: Path) -> Sequence:

@@ -20,6 +20,8 @@ def search(root: Path, truth: str | Path | None, topic: str | None) -> list[Cand
     if truth is not None:
         if not Path(truth).is_file():
             raise ValueError(f"{truth}: no such ground-truth file")
+        if root.is_dir() and len(list(_walk(root, topic, set()))) > 1 and not plain.truths_in(root):
+            raise ValueError(f"{root}: holds several sequences, and --truth is for a single one")
         return plain.find_footage(root, Path(truth))
     if root.is_dir():
         return list(_walk(root, topic, set()))
