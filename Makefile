@@ -9,6 +9,8 @@ ISOLATED := env -u ROS_DISTRO -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_P
 endif
 BIN := $(ISOLATED) .venv/bin
 PACKAGING := pyproject.toml requirements.txt setup.py
+# Otherwise, to a script beside a clone named srrt, the clone itself would be that package.
+LINK_MESSAGES = echo "$(CURDIR)/standin" > "$$(echo .venv/lib/python*/site-packages)/srrt_messages.pth"
 ROBOT_PYTHON := $(CURDIR)/install/venv/bin/python
 
 .PHONY: demo test lint robot
@@ -36,9 +38,11 @@ robot:
 
 .venv/demo-installed: $(PACKAGING) | .venv/bin/pip
 	$(BIN)/pip install "$(TORCH)" --editable ".[ros]"
+	$(LINK_MESSAGES)
 	touch $@
 
 .venv/test-installed: $(PACKAGING) | .venv/bin/pip
 	$(BIN)/pip install "$(TORCH)" --editable ".[ros,peers,test]"
 	$(BIN)/pip install --no-deps vot-toolkit==0.7.4
+	$(LINK_MESSAGES)
 	touch $@ .venv/demo-installed

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
 MIN_RADIUS = 1.5
 MAX_RADIUS = 16.0
 MAX_CARRY = 10
+
+_ACCEPTED: dict[type, Any] = {str: (str, Path), int: Integral, float: Real, bool: bool}
 
 
 def _setting(default: Any, kind: type, description: str) -> Any:
@@ -41,6 +44,10 @@ class TrackerSettings:
     )
 
     def __post_init__(self) -> None:
+        for setting in fields(self):
+            value, kind = getattr(self, setting.name), setting.metadata["type"]
+            if not (isinstance(value, _ACCEPTED[kind]) or value is setting.default):
+                raise ValueError(f"{setting.name} must be of type {kind.__name__}, not {value!r}")
         if self.runtime not in ("tuned", "torch"):
             raise ValueError(f"runtime must be 'tuned' or 'torch', not {self.runtime!r}")
         if self.threads is not None and self.threads < 1:

@@ -21,6 +21,8 @@ from srrt_core.weights import HubFile
         ({"device": "tpu"}, "auto, cpu, cuda"),
         ({"radius": 0}, "radius must be from 1.5 to 16"),
         ({"radius": float("nan")}, "radius must be"),
+        ({"radius": "4"}, "radius must be of type float"),
+        ({"redetect": "false"}, "redetect must be of type bool"),
         ({"threads": 0}, "at least 1"),
         ({"carry": -1}, "carry must be"),
         ({"runtime": "fast"}, "'tuned' or 'torch'"),

@@ -44,14 +44,17 @@ def _list(arguments: argparse.Namespace) -> None:
         source = recipe.weights
         cached = source.cached()
         print(f"{name}: {recipe.summary}")
-        print(f"  weights  {source.repository}, {source.megabytes} MB")
-        print(f"  here     {cached or f'no; `srrt models fetch {name}` gets them'}")
+        absent = f"no; `srrt models fetch {name}` gets them, or give a folder as --weights"
+        print(f"  weights     {source.repository}, {source.megabytes} MB")
+        print(f"  downloaded  {cached or absent}")
 
 
 def _fetch(arguments: argparse.Namespace) -> None:
     plan = Plan.of(tracker_settings(arguments))
     model = plan.load()
     print(f"{arguments.model} is ready ({model.device}) and needs no network from now on.")
+    if "weights" in arguments:
+        print(f"Give {arguments.weights} as the weights each time you use it.")
     if arguments.to:
         arguments.to.mkdir(parents=True, exist_ok=True)
         copy = shutil.copyfile(plan.weights, arguments.to / plan.recipe.weights.name)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import hashlib
+import logging
 import os
 import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
+
+logger = logging.getLogger(__name__)
 
 # A checksum, written last. A build that a kill or a power loss cut short does not match it.
 _SEAL = "sha256"
@@ -45,7 +48,13 @@ def build_once(folder: Path, build: Callable[[Path], None]) -> None:
     if _is_whole(folder):
         return
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
+    lock = FileLock(folder.with_suffix(".lock"))
+    try:
+        held = lock.acquire(timeout=1)
+    except Timeout:
+        logger.info("Waiting for another process to prepare %s.", folder.name)
+        held = lock.acquire()
+    with held:
         if _is_whole(folder):
             return
         shutil.rmtree(folder, ignore_errors=True)

@@ -70,11 +70,6 @@ class CpuRuntime:
         return "cpu int8" if network.ranges else "cpu float32"
 
     def load(self, network: Network) -> dict[str, Program]:
-        if not network.ranges:
-            logger.warning(
-                "These weights have no activation ranges, so they run in float32, which is slower. "
-                "`srrt models calibrate` measures them."
-            )
         limit = weight_limit()
         sources = [Path(__file__).with_name(name) for name in ("export.py", "quantise.py")]
         key = digest(
@@ -86,4 +81,9 @@ class CpuRuntime:
         )
         folder = cache_folder() / "models" / f"{network.name}-{key[:16]}"
         build_once(folder, partial(_prepare, network, limit))
+        if not network.ranges:
+            logger.warning(
+                "These weights have no activation ranges, so they run in float32, which is slower. "
+                "`srrt models calibrate` measures them."
+            )
         return {file.stem: open_program(file, self.threads) for file in folder.glob("*.onnx")}

@@ -14,17 +14,17 @@ from srrt_ros.demo.operator_node import Answer
 from srrt_ros.messages import SECOND
 
 _MAX_SPELLS_SHOWN = 12
+_FEW_FRAMES = 0.7
 
 
 def render(clip: FrameSource, answers: Mapping[int, Answer], path: Path) -> list[Answer | None]:
-    """Write the video, and return each frame's answer. A skipped frame shows the last track."""
+    """Write the video, and return each frame's answer. A skipped frame is left bare."""
     by_frame: list[Answer | None] = []
-    shown = None
     with VideoWriter(path, clip.rate) as video:
         for frame in clip:
-            by_frame.append(answers.get(round(frame.time * SECOND)))
-            shown = by_frame[-1] or shown
-            video.write(draw_track(frame.image, shown.track) if shown else frame.image)
+            answer = answers.get(round(frame.time * SECOND))
+            by_frame.append(answer)
+            video.write(draw_track(frame.image, answer.track) if answer else frame.image)
     return by_frame
 
 
@@ -56,4 +56,6 @@ def summarise(
         lines["Latency"] = (
             f"{median(latencies):.0f} ms median, {slow:.0f} ms at the 95th percentile"
         )
+    if len(tracks) < _FEW_FRAMES * len(answers):
+        lines["Note"] = "this computer is slow or busy; --lockstep shows tracking on every frame"
     return lines
