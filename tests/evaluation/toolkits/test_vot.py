@@ -39,7 +39,8 @@ def evaluate(folder, model, protocol):
     [tracker] = workspace.registry.resolve("srrt", storage=workspace.storage.substorage("results"))
     [experiment], sequences = workspace.stack, list(workspace.dataset)
     run_experiment(experiment, tracker, sequences)
-    with AnalysisProcessor(DebugExecutor(), {}):
+    # Unless it is shut down, its thread keeps pytest from exiting.
+    with DebugExecutor() as executor, AnalysisProcessor(executor, {}):
         return [
             analysis.run(experiment, [tracker], sequences)[0, 0] for analysis in experiment.analyses
         ]
