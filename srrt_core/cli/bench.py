@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from srrt_core.cli import experiment_options as options
+from srrt_core.cli.options import at_least
 from srrt_core.datasets.sequence import Sequence
 from srrt_core.errors import SetupError
 from srrt_core.evaluation.bench.measurement import Measurement, measure
@@ -32,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--targets", nargs="+", choices=TARGETS, help="target sizes (default: both)")
     add(
         "--frames",
-        type=options.positive_integer,
+        type=at_least(1),
         metavar="N",
         help=f"frames with the target in each scene (default: {_GENERATED_FRAMES})",
     )

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from srrt_core.cli.options import add_tracker_options, tracker_settings
+from srrt_core.cli.options import add_tracker_options, at_least, tracker_settings
 from srrt_core.cli.outputs import refuse_to_overwrite
 from srrt_core.datasets.layouts import find_sequences
 from srrt_core.datasets.sequence import BrokenSequence, Sequence
@@ -22,16 +22,11 @@ from srrt_core.evaluation.store import TraceStore
 from srrt_core.evaluation.tables import Table
 from srrt_core.evaluation.trace import Sampling
 from srrt_core.runtime.cache import cache_folder
+from srrt_core.runtime.devices import usable_cores
 
 logger = logging.getLogger(__name__)
 
 _MOST_DEFAULT_WORKERS = 8  # Each holds a model in memory.
-
-
-def positive_integer(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
-    return int(text)
 
 
 def output_file(text: str) -> Path:
@@ -56,7 +51,7 @@ def add_contender_options(parser: argparse.ArgumentParser, without: Iterable[str
     add("--peers", type=Path, metavar="FOLDER", help="holds the networks of OpenCV's trackers")
     add(
         "--threads",
-        type=positive_integer,
+        type=at_least(1),
         default=1,
         metavar="N",
         help="CPU threads for each tracker (default: 1)",
@@ -70,8 +65,8 @@ def add_selection_options(parser: argparse.ArgumentParser) -> None:
     add("--truth", help="the ground truth of one video, image folder or bag: a file or a topic")
     add("--sequences", nargs="+", default=[], metavar="NAME", help="only these; * is a wildcard")
     add("--exclude", nargs="+", default=[], metavar="NAME", help="not these; * is a wildcard")
-    add("--every", type=positive_integer, default=1, metavar="N", help="keep every Nth frame")
-    add("--max-frames", type=positive_integer, metavar="N", help="stop after N kept frames")
+    add("--every", type=at_least(1), default=1, metavar="N", help="keep every Nth frame")
+    add("--max-frames", type=at_least(1), metavar="N", help="stop after N kept frames")
 
 
 def add_experiment_options(parser: argparse.ArgumentParser, without: Iterable[str] = ()) -> None:
@@ -84,7 +79,7 @@ def add_experiment_options(parser: argparse.ArgumentParser, without: Iterable[st
     add = parser.add_argument_group("running").add_argument
     add(
         "--workers",
-        type=positive_integer,
+        type=at_least(1),
         metavar="N",
         help=f"sequences run at once (default: as the cores allow, up to {_MOST_DEFAULT_WORKERS})",
     )
@@ -130,8 +125,7 @@ def select_sequences(arguments: argparse.Namespace) -> tuple[list[Sequence], lis
 def plan_experiment(arguments: argparse.Namespace, sequences: list[Sequence]) -> Experiment:
     # Fail now, and not when the first result is ready.
     arguments.store.mkdir(parents=True, exist_ok=True)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    fitting = max((cores or 1) // arguments.threads, 1)
+    fitting = max(usable_cores() // arguments.threads, 1)
     return Experiment(
         sequences,
         Sampling(arguments.every, arguments.max_frames),

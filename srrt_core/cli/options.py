@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import fields
 
 from srrt_core.geometry import Box
@@ -36,3 +36,14 @@ def box_argument(text: str) -> Box:
         return Box(*map(float, text.replace(",", " ").split()))
     except (TypeError, ValueError):
         raise argparse.ArgumentTypeError(f"expected x,y,width,height, not {text!r}") from None
+
+
+def at_least(least: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(
+                f"expected a whole number from {least} up, not {text!r}"
+            )
+        return int(text)
+
+    return read

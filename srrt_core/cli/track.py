@@ -17,7 +17,7 @@ from typing import TextIO
 
 from tqdm import tqdm
 
-from srrt_core.cli.options import add_tracker_options, box_argument, tracker_settings
+from srrt_core.cli.options import add_tracker_options, at_least, box_argument, tracker_settings
 from srrt_core.cli.outputs import refuse_to_overwrite
 from srrt_core.datasets.footage import Footage, choose_footage
 from srrt_core.datasets.source import Frame
@@ -42,9 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--out", type=Path, metavar="FILE", help="write the CSV here, not to standard output")
     add("--render", type=Path, metavar="VIDEO", help="write a video that shows the tracking")
-    add("--start", type=_at_least(0), default=0, metavar="N", help="--box is drawn on frame N")
-    add("--every", type=_at_least(1), default=1, metavar="N", help="keep every Nth frame")
-    add("--max-frames", type=_at_least(1), metavar="N", help="stop after N kept frames")
+    add("--start", type=at_least(0), default=0, metavar="N", help="--box is drawn on frame N")
+    add("--every", type=at_least(1), default=1, metavar="N", help="keep every Nth frame")
+    add("--max-frames", type=at_least(1), metavar="N", help="stop after N kept frames")
     add("--rate", type=float, metavar="HZ", help="the frame rate of an image folder (default: 30)")
     add("--target", metavar="NAME", help="which of a bag's or a folder's sequences to track")
     add_tracker_options(parser)
@@ -111,15 +111,6 @@ class _Tally:
 
     def report(self) -> None:
         logger.info("the target was lost in %d of %d frames", self.lost, self.frames)
-
-
-def _at_least(least: int) -> Callable[[str], int]:
-    def read(text: str) -> int:
-        if not text.isdecimal() or int(text) < least:
-            raise argparse.ArgumentTypeError(f"expected a whole number from {least}, not {text!r}")
-        return int(text)
-
-    return read
 
 
 def _check_outputs(outputs: list[Path], footage: Footage) -> None:

@@ -51,13 +51,13 @@ def choose_device(wanted: str) -> str:
     return "cpu"
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def choose_runtime(device: str, tuned: bool, threads: int | None) -> Runtime:
     """`device` is one that `choose_device` gave."""
-    threads = threads or min(_usable_cores(), _MOST_USEFUL_THREADS)
+    threads = threads or min(usable_cores(), _MOST_USEFUL_THREADS)
     if not tuned:
         from srrt_core.runtime.eager import EagerRuntime
 
