@@ -14,6 +14,11 @@ Image = NDArray[Any]
 """uint8, height x width x 3 in BGR order, or height x width (x 1) in grey."""
 
 
+class Point(NamedTuple):
+    x: float
+    y: float
+
+
 class Box(NamedTuple):
     """An upright rectangle: its top-left corner and size, in pixels."""
 

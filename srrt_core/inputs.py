@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from srrt_core.geometry import Box, Image
+from srrt_core.geometry import Box, Image, Point
 
 MIN_BOX_SIDE = 2
 MAX_FRAME_SIDE = 16384
@@ -29,6 +29,23 @@ def checked_frame(frame: Image) -> Image:
             f"not {width}x{height}"
         )
     return frame
+
+
+def checked_mark(mark: Iterable[float], frame: Image) -> Box | Point:
+    """What an operator drew or clicked."""
+    try:
+        numbers = () if isinstance(mark, str | bytes) else tuple(map(float, mark))
+    except (TypeError, ValueError):
+        numbers = ()
+    if len(numbers) != len(Point._fields):
+        return checked_box(numbers if len(numbers) == len(Box._fields) else mark, frame)
+    point, whole = Point(*numbers), Box.of_frame(frame)
+    if not (0 <= point.x < whole.width and 0 <= point.y < whole.height):
+        raise ValueError(
+            f"the point ({point.x:g}, {point.y:g}) lies outside the "
+            f"{whole.width:g}x{whole.height:g} frame"
+        )
+    return point
 
 
 def checked_box(box: Iterable[float], frame: Image) -> Box:

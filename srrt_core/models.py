@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from srrt_core.bases import BaseTracker, Query
+from srrt_core.bases import BaseTracker, Query, Segmenter
 from srrt_core.bases.relay import Relay
 from srrt_core.bases.sam2 import passes as sam2_passes
 from srrt_core.bases.sam2.base import Sam2Base
@@ -32,6 +32,8 @@ class Model:
     thresholds: Thresholds = field(default_factory=Thresholds)
     device: str = "cpu"
     """The device and precision, for people to read."""
+    weights_hash: str = ""
+    segmenter: Segmenter | None = None
 
 
 @dataclass(frozen=True)
@@ -86,9 +88,16 @@ class Plan:
         )
 
     def load(self) -> Model:
-        base = Relay(self.recipe.base(self.runtime.load(self.network)), self.carry)
-        _warm_up(base)
-        return Model(base, self.recipe.regulator, device=self.runtime.describe(self.network))
+        base = self.recipe.base(self.runtime.load(self.network))
+        relay = Relay(base, self.carry)
+        _warm_up(relay)
+        return Model(
+            relay,
+            self.recipe.regulator,
+            device=self.runtime.describe(self.network),
+            weights_hash=self.weights_hash,
+            segmenter=base if isinstance(base, Segmenter) else None,
+        )
 
 
 def _warm_up(base: BaseTracker) -> None:
@@ -106,6 +115,7 @@ def _tracking_code() -> list[Path]:
         "geometry",
         "inputs",
         "judge",
+        "loop",
         "models",
         "motion",
         "sweep",

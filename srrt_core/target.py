@@ -9,6 +9,7 @@ from srrt_core.bases import BaseTracker, Candidate
 from srrt_core.geometry import Box, Image
 from srrt_core.judge import Judge
 from srrt_core.motion import Motion
+from srrt_core.regulators import Regulator
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,7 @@ class Target:
     motion: Motion
     judge: Judge
     frame_box: Box
-    radius: float
-    """The radius that it was started at, and at which a distant candidate is looked at again."""
+    regulator: Regulator
     unsettled: bool = False
     """The last frame says nothing about this one: the target was lost, or the size changed."""
 

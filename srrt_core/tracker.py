@@ -1,15 +1,14 @@
-"""The regulation loop."""
+"""The library's front: a tracker for one target, and one update for several."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from srrt_core import sweep
-from srrt_core.bases import Candidate, Query, Sighting
-from srrt_core.geometry import Box, Image, SearchRegion
-from srrt_core.inputs import checked_box, checked_frame, checked_time
+from srrt_core import loop
+from srrt_core.geometry import Box, Image, Point, SearchRegion
+from srrt_core.inputs import checked_box, checked_frame, checked_mark, checked_time
 from srrt_core.judge import Judge
 from srrt_core.models import Model, Plan
 from srrt_core.motion import Motion, roomy
@@ -43,15 +42,24 @@ class Tracker:
         name = "" if isinstance(model, Model) else model
         settings = TrackerSettings(name, weights, device, runtime, threads, radius, redetect, carry)
         self._model = model if isinstance(model, Model) else Plan.of(settings).load()
-        fixed = radius and FixedRadius(float(radius))
-        self._regulator = regulator or fixed or self._model.regulator
-        self._redetect = redetect
+        self._regulator = regulator or self._model.regulator
         self._target: Target | None = None
+        self.retune(radius=radius, redetect=redetect)
 
     @property
     def device(self) -> str:
         """Where and how the network runs, such as "cpu int8"."""
         return self._model.device
+
+    @property
+    def weights_hash(self) -> str:
+        """The SHA-256 of the base tracker's weights file."""
+        return self._model.weights_hash
+
+    @property
+    def gives_masks(self) -> bool:
+        """If it does, it can also start on a point."""
+        return self._model.segmenter is not None
 
     def spawn(self) -> Tracker:
         """A tracker for another target, with these settings and on these loaded networks."""
@@ -59,16 +67,25 @@ class Tracker:
         twin._target = None
         return twin
 
+    def retune(self, *, radius: float | None, redetect: bool) -> None:
+        """Change these two settings, also of a running track. A bad one raises `ValueError`."""
+        TrackerSettings(radius=radius, redetect=redetect)
+        self._fixed = FixedRadius(float(radius)) if radius else None
+        self._redetect = redetect
+
     def init(self, frame: Image, box: Iterable[float]) -> Track:
         """Start on what `box`, as x, y, width and height, holds. Any earlier target is dropped.
 
+        A model that gives masks also takes a point on the target, as x and y.
         A bad frame or box raises `ValueError`, and the earlier target goes on.
         """
-        drawn = checked_box(box, checked_frame(frame))
-        region = SearchRegion(roomy(drawn), self._regulator.choose(frame, drawn))
+        mark = checked_mark(box, checked_frame(frame))
+        drawn = mark if isinstance(mark, Box) else self._outline(frame, mark)
+        region = SearchRegion(roomy(drawn), (self._fixed or self._regulator).narrowest)
         memory, first = self._model.base.start(frame, drawn, region)
+        regulator = self._regulator.started(frame, region.expected)
         judge = Judge(self._model.thresholds)
-        self._target = Target(memory, Motion(drawn), judge, Box.of_frame(frame), region.radius)
+        self._target = Target(memory, Motion(drawn), judge, Box.of_frame(frame), regulator)
         return Track(State.TRACKING, drawn, 1.0, region.radius, region.box, first.silhouette)
 
     def update(self, frame: Image, time: float | None = None) -> Track:
@@ -76,60 +93,35 @@ class Tracker:
 
         A bad frame or time raises `ValueError` and changes nothing.
         """
-        if self._target is None:
+        return update_together([self], frame, time)[0]
+
+    def _outline(self, frame: Image, point: Point) -> Box:
+        if self._model.segmenter is None:
+            raise ValueError("this model gives no masks, so it needs a box and not a point")
+        box = self._model.segmenter.outline(frame, point)
+        if box is None:
+            raise ValueError(f"no object stands out at ({point.x:g}, {point.y:g}); draw a box")
+        return checked_box(box, frame)
+
+
+def update_together(
+    trackers: Sequence[Tracker], frame: Image, time: float | None = None
+) -> list[Track]:
+    """`update` for each of these trackers, which share a model, with their searches batched."""
+    if not trackers:
+        return []
+    base = trackers[0]._model.base
+    if any(tracker._model.base is not base for tracker in trackers):
+        raise ValueError("trackers that are updated together must share a model: use spawn")
+    steps = []
+    for tracker in trackers:
+        if tracker._target is None:
             raise ValueError("there is no target yet: call init before update")
-        target = self._target.entering(checked_frame(frame))
-        expected = target.motion.expect(checked_time(time))
-        tile = self._redetect and sweep.tile(target.frame_box, expected, target.judge.lost_frames)
-        if tile:
-            sighting = self._survey(frame, target, tile)
-        else:
-            sighting, expected = self._regulated_search(frame, target, expected)
-        accepted = target.judge.accept(sighting.candidates, expected)
-        self._target = target.after(accepted, frame, time, self._model.base)
-        return _report(target, sighting, accepted)
-
-    def _regulated_search(
-        self, frame: Image, target: Target, expected: Box
-    ) -> tuple[Sighting, Box]:
-        """Also gives the expected box, which the base tracker may have bettered."""
-        judge, region = (
-            target.judge,
-            SearchRegion(expected, self._regulator.choose(frame, expected)),
+        checked = checked_frame(frame), checked_time(time)
+        steps.append(
+            loop.follow(tracker._target, *checked, base, tracker._fixed, tracker._redetect)
         )
-        sighting = self._search(frame, Query(target.memory, region, thorough=target.unsettled))
-        expected = sighting.region.expected
-        while radius := self._regulator.widen(
-            sighting.region.radius, judge.doubts(judge.accept(sighting.candidates, expected))
-        ):
-            wider = self._survey(frame, target, SearchRegion(expected, radius))
-            sighting = Sighting(wider.region, sighting.candidates + wider.candidates)
-        return sighting, expected
-
-    def _survey(self, frame: Image, target: Target, region: SearchRegion) -> Sighting:
-        """A wide search sees coarsely, so what it finds counts only as seen again from close."""
-        wide = self._search(frame, Query(target.memory, region, thorough=True))
-        suspect = target.judge.suspect(wide.candidates, region.expected)
-        if suspect is None:
-            return Sighting(wide.region, ())
-        around = Box.centred(*suspect.box.centre, *map(max, suspect.box[2:], region.expected[2:]))
-        close = Query(target.memory, SearchRegion(around, target.radius), thorough=True)
-        return Sighting(wide.region, self._search(frame, close).candidates)
-
-    def _search(self, frame: Image, query: Query) -> Sighting:
-        """Without the candidates that lie in the padding beyond the frame."""
-        [sighting] = self._model.base.search(frame, [query])
-        whole = Box.of_frame(frame)
-        visible = (each for each in sighting.candidates if each.box.intersection(whole).area)
-        return Sighting(sighting.region, tuple(visible))
-
-
-def _report(target: Target, sighting: Sighting, accepted: Candidate | None) -> Track:
-    region = sighting.region
-    if accepted is None:
-        score = target.judge.lost_score(sighting.candidates)
-        return Track(State.LOST, None, score, region.radius, region.box)
-    box = accepted.box.intersection(target.frame_box)
-    return Track(
-        State.TRACKING, box, accepted.score, region.radius, region.box, accepted.silhouette
-    )
+    outcomes = loop.run_together(steps, base, frame)
+    for tracker, (target, _) in zip(trackers, outcomes, strict=True):
+        tracker._target = target
+    return [track for _, track in outcomes]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
-from srrt_core.geometry import Box, Image, SearchRegion
+from srrt_core.geometry import Box, Image, Point, SearchRegion
 from srrt_core.track import Silhouette
 
 
@@ -51,4 +51,13 @@ class BaseTracker(Protocol):
 
     def remember(self, memory: Any, frame: Image, candidate: Candidate, trusted: bool) -> Any:
         """The memory after an accepted candidate. Only a trusted one may teach a new look."""
+        ...
+
+
+@runtime_checkable
+class Segmenter(Protocol):
+    """A base tracker that gives masks, and so can tell what a click means."""
+
+    def outline(self, frame: Image, point: Point) -> Box | None:
+        """The box of the object at `point`, or None if it sees none there."""
         ...

@@ -2,16 +2,32 @@
 
 from __future__ import annotations
 
-from typing import Protocol
+from abc import ABC, abstractmethod
 
+from srrt_core.bases import Candidate
 from srrt_core.geometry import Box, Image
 
 
-class Regulator(Protocol):
+class Regulator(ABC):
+    """Never changed, so that targets share it: one that learns of a target gives a new one."""
+
+    @property
+    @abstractmethod
+    def narrowest(self) -> float:
+        """The radius for a start, and for a close look at what a wide search found."""
+
+    def started(self, frame: Image, box: Box) -> Regulator:
+        """The regulator for the target in `box`."""
+        return self
+
     def choose(self, frame: Image, expected: Box) -> float:
         """The radius at which to search this frame first."""
-        ...
+        return self.narrowest
 
     def widen(self, radius: float, doubtful: bool) -> float | None:
         """The radius at which to search the same frame again, or None to leave it at that."""
-        ...
+        return None
+
+    def after(self, frame: Image, accepted: Candidate | None, radius: float) -> Regulator:
+        """The regulator for the next frame. `radius` is the widest that was searched."""
+        return self

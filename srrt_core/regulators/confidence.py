@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from srrt_core.geometry import Box, Image
+from srrt_core.regulators import Regulator
 
 
 @dataclass(frozen=True)
-class ConfidenceRule:
+class ConfidenceRule(Regulator):
     radii: tuple[float, ...]
     """From the narrowest to the widest."""
 
-    def choose(self, frame: Image, expected: Box) -> float:
+    @property
+    def narrowest(self) -> float:
         return self.radii[0]
 
     def widen(self, radius: float, doubtful: bool) -> float | None:

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from srrt_core.geometry import Box, Image
+from srrt_core.regulators import Regulator
 
 
 @dataclass(frozen=True)
-class FixedRadius:
+class FixedRadius(Regulator):
     radius: float
 
-    def choose(self, frame: Image, expected: Box) -> float:
+    @property
+    def narrowest(self) -> float:
         return self.radius
-
-    def widen(self, radius: float, doubtful: bool) -> float | None:
-        return None

@@ -5,14 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from srrt_core.geometry import Box, Image
+from srrt_core.regulators import Regulator
 
 
-class Oracle:
+class Oracle(Regulator):
     """Picks the narrowest of `radii` that holds all of the target, or else the widest."""
 
     def __init__(self, radii: Iterable[float]) -> None:
         self._radii = sorted(radii)
         self._truth: Box | None = None
+
+    @property
+    def narrowest(self) -> float:
+        return self._radii[0]
 
     def reveal(self, truth: Box | None) -> None:
         """Say where the target is in the next frame; None if it is absent."""
@@ -22,6 +27,3 @@ class Oracle:
         # With nothing to find, a wider search could only turn up a look-alike.
         needed = expected.radius_to_hold(self._truth) if self._truth else 0.0
         return next((radius for radius in self._radii if radius >= needed), self._radii[-1])
-
-    def widen(self, radius: float, doubtful: bool) -> float | None:
-        return None

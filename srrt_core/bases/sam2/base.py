@@ -10,11 +10,12 @@ import cv2
 import numpy as np
 
 from srrt_core.bases import Candidate, Query, Sighting
+from srrt_core.bases.sam2 import clicks
 from srrt_core.bases.sam2.look import Look
 from srrt_core.bases.sam2.masks import OFF, bounds, cells_in, clipped, isolate, spills
 from srrt_core.bases.sam2.memory import Entry, Memory
 from srrt_core.bases.sam2.passes import SIZE
-from srrt_core.geometry import Box, Image, SearchRegion, crop
+from srrt_core.geometry import Box, Image, Point, SearchRegion, crop
 from srrt_core.runtime import Array, Program
 from srrt_core.track import Silhouette
 
@@ -96,6 +97,15 @@ class Sam2Base:
         silhouette = Silhouette.over(frame, region.box, mask)
         memory = Memory.of(first, _framing(mask, drawn), box.area)
         return memory, Candidate(box, 1.0, silhouette=silhouette)
+
+    def outline(self, frame: Image, point: Point) -> Box | None:
+        return clicks.outline(Box.of_frame(frame), point, partial(self._clicked, frame))
+
+    def _clicked(self, frame: Image, area: Box, point: Point) -> list[tuple[Array, float]]:
+        corner = Box(*point, 0, 0).relative_to(area)[:2]
+        corners = np.array([[corner, corner]], np.float32)
+        logits, qualities, *_ = self._prompt(_pixels(frame, area), corners)
+        return list(zip(logits[0], qualities[0].tolist(), strict=True))
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
         return [self._sight(frame, query) for query in queries]

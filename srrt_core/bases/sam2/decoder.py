@@ -101,9 +101,15 @@ class Decoder(nn.Module):
         return self._locate((cell_coordinates(side) + 0.5) / side)
 
     def box_prompt(self, corners: Tensor) -> Tensor:
-        """`corners` is batch x 2 x 2: top left and bottom right, from 0 to 1."""
-        located = self._locate(corners) + self.point_kinds[2:]
-        return torch.cat([located, self.no_point.expand(corners.shape[0], 1, WIDTH)], dim=1)
+        """`corners` is batch x 2 x 2: top left and bottom right, from 0 to 1.
+
+        The same corner twice is a click.
+        """
+        located = self._locate(corners)
+        padding = self.no_point.expand(corners.shape[0], 1, WIDTH)
+        box = torch.cat([located + self.point_kinds[2:], padding], dim=1)
+        click = torch.cat([located[:, :1] + self.point_kinds[1], padding, padding], dim=1)
+        return torch.where(corners[:, 1:, :1] > corners[:, :1, :1], box, click)
 
     def empty_prompt(self, batch: int) -> Tensor:
         return self.no_point.expand(batch, 2, WIDTH)
