@@ -6,6 +6,8 @@ option(SRRT_MESSAGES_ONLY "Leave out what pip installs; see standin/srrt" OFF)
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
+find_package(builtin_interfaces REQUIRED)
+find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 # ROS's PyPI wheels name include folders that exist only where the wheels were built, and CMake
@@ -23,8 +25,9 @@ foreach(target IN LISTS imported)
   set_property(TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${present})
 endforeach()
 
-file(GLOB interfaces RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg)
-rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES std_msgs)
+file(GLOB interfaces RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
+  DEPENDENCIES builtin_interfaces sensor_msgs std_msgs)
 
 if(NOT SRRT_MESSAGES_ONLY)
   # srrt_core/datasets/bags/msg is a link to msg/, which would dangle once installed.

@@ -10,7 +10,8 @@ class BuildWithMessageSources(build_py):
     def run(self):
         super().run()
         project = Path(self.build_lib, "srrt", "project")
-        self.copy_tree("msg", str(project / "msg"))
+        for folder in ("msg", "srv"):
+            self.copy_tree(folder, str(project / folder))
         for name in ("CMakeLists.txt", "package.xml"):
             self.copy_file(name, str(project))
 

@@ -13,3 +13,11 @@
     stale_timeout: 0.5
     history_seconds: 3.0
     history_megabytes: 256.0
+    max_targets: 1
+    # follow_id: car
+    clicks: auto
+    rectified: false
+    depth_tolerance: 0.05
+    # target_width: 0.5
+    # target_height: 1.7
+    debug_rate: 10.0

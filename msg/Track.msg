@@ -17,3 +17,25 @@ float64 radius
 
 # The area searched at that radius. It may reach outside the image.
 Box search_region
+
+# Where this answer comes from:
+# the library's tracker was given this image and answered in time, so the last step is this answer;
+uint8 SEARCHED=0
+# the library was busy, with this image or an earlier one, and optical flow moved its last answer
+# here (a LOST answer is repeated);
+uint8 CARRIED=1
+# the library was busy and flow could not follow, so the box is where the target was last seen;
+uint8 HELD=2
+# the target was started on this image;
+uint8 STARTED=3
+# no usable image came, or the node is ending: LOST, with radius 0.
+uint8 UNSEEN=4
+uint8 source
+
+# The number of the Event that started this target, or last corrected it.
+uint32 start
+
+# The library's updates that ended since this target's previous Track, oldest first. An image was
+# given to the library if, and only if, a step here or in a later Track names it. The first Track
+# after a late box holds the steps of the catch-up.
+Step[] steps

@@ -6,5 +6,5 @@ std_msgs/Header header
 uint32 image_width
 uint32 image_height
 
-# Empty until a target is started.
+# The target that was started last comes first. Empty while there is none.
 Track[] tracks

@@ -27,6 +27,7 @@ _SOURCES = [
     _PROJECT / "CMakeLists.txt",
     _PROJECT / "package.xml",
     *sorted(_PROJECT.glob("msg/*.msg")),
+    *sorted(_PROJECT.glob("srv/*.srv")),
 ]
 
 
