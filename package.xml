@@ -15,17 +15,20 @@
   <depend>std_msgs</depend>
 
   <!-- `make robot` installs what requirements.txt lists beyond these. -->
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
+  <test_depend>launch_testing</test_depend>
   <!-- Optional at run time: without it there is no ~/detections. -->
   <test_depend>vision_msgs</test_depend>
 

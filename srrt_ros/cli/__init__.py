@@ -12,6 +12,7 @@ from srrt_ros.signals import on_signals
 COMMANDS = {
     "tracker": "the node that follows a target in a camera's images",
     "player": "publish a video, image folder or webcam as a camera would",
+    "recorder": "record a camera and its tracker as a bag",
     "demo": "play a clip through the player and the tracker, and report what was tracked",
 }
 

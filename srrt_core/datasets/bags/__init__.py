@@ -1,4 +1,4 @@
-"""Reads rosbag2 recordings with no ROS installed. Importing it loads none of the bag libraries."""
+"""Reads and writes rosbag2 with no ROS installed. Importing it loads none of the bag libraries."""
 
 from __future__ import annotations
 

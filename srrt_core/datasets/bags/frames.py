@@ -32,6 +32,8 @@ class BagFrames(FrameSource):
     topic: str | None
     """None if the bag holds tracks but no images; the shots are then those that the tracks name."""
     shots: tuple[Shot, ...]
+    lossy: bool = False
+    """Whether the images are JPEG, and so perhaps not quite those that the tracker saw."""
 
     @cached_property
     def rate(self) -> float:
@@ -64,6 +66,11 @@ class BagFrames(FrameSource):
         equal = indices[found]
         arrived = bisect.bisect_right(equal, received, key=lambda i: self.shots[i].received)
         return equal[max(arrived - 1, 0)]
+
+    def stamped(self, stamp: int, received: int = 0) -> int | None:
+        """As `nearest`, but None unless a frame has just that stamp."""
+        index = self.nearest(stamp, received)
+        return index if self.shots[index].stamp == stamp else None
 
     def newest(self, received: int) -> int:
         """The index of the last frame that had come by then, or else 0."""

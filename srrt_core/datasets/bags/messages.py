@@ -12,27 +12,43 @@ from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from srrt_core.datasets.bags.record import SECOND, Record, Topic
+from srrt_core.datasets.bags.record import (
+    COMPRESSED_IMAGE,
+    DETECTION_ARRAY,
+    RAW_IMAGE,
+    SECOND,
+    TARGET_INIT,
+    TRACK_ARRAY,
+    Record,
+    Topic,
+)
 from srrt_core.geometry import Box, Image
 from srrt_core.pixels import decode_compressed, decode_raw
 from srrt_core.track import State, Track
 
-RAW_IMAGE = "sensor_msgs/msg/Image"
-COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
-TARGET_INIT = "srrt/msg/TargetInit"
-TRACK_ARRAY = "srrt/msg/TrackArray"
-DETECTION = "vision_msgs/msg/Detection2D"
-DETECTION_ARRAY = "vision_msgs/msg/Detection2DArray"
-
+_MALFORMED = SerdeError, struct.error, AssertionError, IndexError
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+# Humble's recorder stores no definitions, so a message that gains fields leaves its old one here.
+_TRACK_WITHOUT_STEPS = """
+uint8 LOST=0
+uint8 TRACKING=1
+string id
+uint8 state
+Box box
+float64 score
+float64 radius
+Box search_region
+"""
 
 
 @cache
-def known_types() -> Typestore:
-    """ROS's standard messages and our own, for a bag that carries no definitions."""
+def known_types(**replaced: str) -> Typestore:
+    """ROS's standard messages and our own, but for those whose definitions are given."""
+    files = Path(__file__).with_name("msg").glob("*.msg")
     store, own = get_typestore(Stores.ROS2_HUMBLE), {}
-    for file in Path(__file__).with_name("msg").glob("*.msg"):
-        own.update(get_types_from_msg(file.read_text(encoding="utf-8"), f"srrt/msg/{file.stem}"))
+    for name, text in ({f.stem: f.read_text(encoding="utf-8") for f in files} | replaced).items():
+        own.update(get_types_from_msg(text, f"srrt/msg/{name}"))
     store.register(own)
     return store
 
@@ -43,15 +59,19 @@ def decode(record: Record) -> Any:
     try:
         if data.startswith(_ZSTD_MAGIC):  # The recorder compressed each message.
             data = zstandard.ZstdDecompressor().decompressobj().decompress(data)
-        return _types_of(topic).deserialize_cdr(data, topic.type)
-    except (SerdeError, zstandard.ZstdError, struct.error, AssertionError, IndexError) as error:
+        return _deserialise(data, topic)
+    except (*_MALFORMED, zstandard.ZstdError) as error:
         raise ValueError(f"not a whole {topic.type}: {error}") from None
     except (TypesysError, KeyError):
         raise ValueError(f"the bag has no usable definition of {topic.type}") from None
 
 
 def stamp_of(message: Any) -> int:
-    return int(message.header.stamp.sec) * SECOND + int(message.header.stamp.nanosec)
+    return nanoseconds_of(message.header.stamp)
+
+
+def nanoseconds_of(time: Any) -> int:
+    return int(time.sec) * SECOND + int(time.nanosec)
 
 
 def image_of(message: Any) -> Image:
@@ -97,6 +117,15 @@ def labels_of(message: Any) -> dict[str, Box | None]:
 def _detected_box(bbox: Any) -> Box:
     centre = getattr(bbox.center, "position", bbox.center)  # vision_msgs 4 added `position`.
     return Box.centred(centre.x, centre.y, bbox.size_x, bbox.size_y)
+
+
+def _deserialise(data: bytes, topic: Topic) -> Any:
+    try:
+        return _types_of(topic).deserialize_cdr(data, topic.type)
+    except _MALFORMED:
+        if topic.definition or topic.type != TRACK_ARRAY:
+            raise
+        return known_types(Track=_TRACK_WITHOUT_STEPS).deserialize_cdr(data, topic.type)
 
 
 @cache

@@ -7,6 +7,17 @@ from dataclasses import dataclass
 SECOND = 1_000_000_000
 """In nanoseconds, the unit of stamps."""
 
+RAW_IMAGE = "sensor_msgs/msg/Image"
+COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
+TARGET_INIT = "srrt/msg/TargetInit"
+TRACK_ARRAY = "srrt/msg/TrackArray"
+EVENT = "srrt/msg/Event"
+DETECTION = "vision_msgs/msg/Detection2D"
+DETECTION_ARRAY = "vision_msgs/msg/Detection2DArray"
+
+UNREADABLE = "/unreadable"
+"""Added to a camera's topic for the images that the recorder could not compress."""
+
 
 @dataclass(frozen=True)
 class Topic:
@@ -14,6 +25,8 @@ class Topic:
     type: str
     definition: str = ""
     """The text of its .msg files, if the bag has it."""
+    latched: bool = False
+    """Whether a player should keep its messages for late subscribers. Only the writer uses it."""
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,28 @@ from pathlib import Path
 
 from srrt_core.datasets.bags import messages
 from srrt_core.datasets.bags.files import storage_files
+from srrt_core.datasets.bags.flight import Flight, Logbook
 from srrt_core.datasets.bags.frames import BagFrames, Shot
-from srrt_core.datasets.bags.record import Record, Topic
+from srrt_core.datasets.bags.record import (
+    COMPRESSED_IMAGE,
+    DETECTION,
+    DETECTION_ARRAY,
+    EVENT,
+    RAW_IMAGE,
+    TARGET_INIT,
+    TRACK_ARRAY,
+    UNREADABLE,
+    Record,
+    Topic,
+)
 from srrt_core.datasets.bags.storage import read_records
 from srrt_core.geometry import Box
 from srrt_core.track import Track
 
-_IMAGES = (messages.RAW_IMAGE, messages.COMPRESSED_IMAGE)
-_TRACKER_TYPES = (messages.TARGET_INIT, messages.TRACK_ARRAY)
-_TRUTH_TYPES = (*_TRACKER_TYPES, messages.DETECTION, messages.DETECTION_ARRAY)
+_IMAGES = (RAW_IMAGE, COMPRESSED_IMAGE)
+_TRACKER_TYPES = (TARGET_INIT, TRACK_ARRAY)
+_TRUTH_TYPES = (*_TRACKER_TYPES, DETECTION, DETECTION_ARRAY)
+_JPEG_MAGIC = b"\xff\xd8"
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +67,7 @@ class Recording:
     inits: list[Init]
     reports: list[Report]
     labels: list[Label]
+    flights: list[Flight]
 
     @classmethod
     def read(cls, path: Path, images: str | None = None, truth: str | None = None) -> Recording:
@@ -74,11 +88,12 @@ class Recording:
                 f"{truth} is neither a file nor a topic of {path} with boxes; "
                 f"the bag has {', '.join(sorted(scan.topics))}"
             )
-        inits, reports = scan.of_the_tracker()
+        inits, reports, logbook = scan.of_the_tracker()
         topic = scan.pick_images(images and _absolute(images))
         named = (Shot(0, report.stamp, report.received) for report in reports)
         shots = tuple(scan.shots[topic] if topic else named)
-        return cls(BagFrames(files, topic, shots), inits, reports, scan.labels)
+        frames = BagFrames(files, topic, shots, lossy=topic in scan.lossy)
+        return cls(frames, inits, reports, scan.labels, logbook.flights(frames))
 
 
 @dataclass
@@ -89,7 +104,10 @@ class _Scan:
     shots: dict[str, list[Shot]] = field(default_factory=lambda: defaultdict(list))
     inits: dict[str, list[Init]] = field(default_factory=lambda: defaultdict(list))
     reports: dict[str, list[Report]] = field(default_factory=lambda: defaultdict(list))
+    logbooks: dict[str, Logbook] = field(default_factory=lambda: defaultdict(Logbook))
+    """By the node's name."""
     labels: list[Label] = field(default_factory=list)
+    lossy: set[str] = field(default_factory=set)
     positions: Counter[str] = field(default_factory=Counter)
     malformed: Counter[str] = field(default_factory=Counter)
 
@@ -101,7 +119,7 @@ class _Scan:
                 f"{self.path}: {topic.name} is a {topic.type}; "
                 f"ground truth must be one of {', '.join(_TRUTH_TYPES)}"
             )
-        return is_truth or topic.type in (*_IMAGES, *_TRACKER_TYPES)
+        return is_truth or topic.type in (*_IMAGES, *_TRACKER_TYPES, EVENT)
 
     def add(self, record: Record) -> None:
         name, kind = record.topic.name, record.topic.type
@@ -113,18 +131,23 @@ class _Scan:
             moment = messages.stamp_of(message), record.received
             if is_truth:
                 self.labels.append(Label(messages.labels_of(message), *moment))
-            elif kind == messages.TARGET_INIT:
+            elif kind == TARGET_INIT:
                 self.inits[name].append(Init(message.id, messages.box_of(message.box), *moment))
-            elif kind == messages.TRACK_ARRAY:
+            elif kind == TRACK_ARRAY:
                 self.reports[name].append(Report(messages.tracks_of(message), *moment))
+                self.logbooks[_parent(name)].add_tracks(message, record.received)
+            elif kind == EVENT:
+                self.logbooks[_parent(name)].add_event(message, record.received)
             else:
                 self.shots[name].append(Shot(position, *moment))
+                if kind == COMPRESSED_IMAGE and bytes(message.data[:2]) == _JPEG_MAGIC:
+                    self.lossy.add(name)
         except (ValueError, AttributeError) as error:
             if is_truth:
                 raise ValueError(f"{self.path}, {name}, message {position + 1}: {error}") from None
             self.malformed[f"{name} that cannot be decoded as {kind}"] += 1
 
-    def of_the_tracker(self) -> tuple[list[Init], list[Report]]:
+    def of_the_tracker(self) -> tuple[list[Init], list[Report], Logbook]:
         """The messages of the tracker node. Other topics may share their types, as truth does."""
         nodes = {_parent(name) for name in self.inits if name.endswith("/init")}
         tracks = [name for name in self.reports if name.endswith("/tracks")] or list(self.reports)
@@ -136,7 +159,12 @@ class _Scan:
                     f"{self.path}: holds several trackers' topics ({', '.join(names)}); "
                     "name the one that is ground truth, or filter the bag"
                 )
-        return self.inits[inits[0]] if inits else [], self.reports[tracks[0]] if tracks else []
+        node = next(iter([*map(_parent, tracks + inits), *self.logbooks]), "")
+        return (
+            self.inits[inits[0]] if inits else [],
+            self.reports[tracks[0]] if tracks else [],
+            self.logbooks[node],
+        )
 
     def pick_images(self, asked: str | None) -> str | None:
         names = sorted(self.shots)
@@ -162,7 +190,9 @@ class _Scan:
         nodes = tuple(
             f"{node}/" for name in (*self.inits, *self.reports) if (node := _parent(name))
         )
-        names = [name for name in names if not (name.startswith(nodes) and "debug" in name)]
+        own = {name for name in names if "debug" in name or name.endswith("/mask")}
+        names = [name for name in names if not (name.startswith(nodes) and name in own)]
+        names = [name for name in names if not name.endswith(UNREADABLE)]
         names = [name for name in names if "depth" not in name.lower()] or names
         return [
             name for name in names if not (name.endswith("/compressed") and _parent(name) in names)

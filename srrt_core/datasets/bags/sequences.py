@@ -5,10 +5,12 @@ from __future__ import annotations
 import logging
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from srrt_core.datasets.bags.flight import Flight
 from srrt_core.datasets.bags.frames import BagFrames
 from srrt_core.datasets.bags.record import SECOND
 from srrt_core.datasets.bags.recording import Init, Recording
@@ -36,6 +38,8 @@ class BagSequence(Sequence):
     frames: BagFrames
     recorded: tuple[RecordedTrack, ...] = ()
     """What the live tracker reported of this target."""
+    flight: Flight | None = None
+    """What it takes to repeat that, if the bag has the tracker's events."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class _Start:
     box: Box
     index: int
     received: int
+    flight: Flight | None = None
 
 
 def read_sequences(
@@ -76,31 +81,41 @@ def read_sequences(
 
 
 def _find_starts(recording: Recording, path: Path) -> list[_Start]:
-    """The init messages; for a target whose message the bag lacks, its first recorded box."""
+    """The start messages; for a target whose message the bag lacks, its first recorded box."""
     starts: list[_Start] = []
-    previous: dict[str, tuple[Box, int]] = {}
-    for init in recording.inits:
-        # Senders repeat a box until the tracker answers.
-        if previous.get(init.target) == (init.box, init.stamp):
-            continue
-        previous[init.target] = init.box, init.stamp
+    for init, flight in _start_messages(recording):
         try:
             index = _frame_of(init, recording.frames)
         except ValueError as error:
-            logger.warning("%s: left out an init message for %r: %s", path, init.target, error)
+            kind = "a start event" if flight else "an init message"
+            logger.warning("%s: left out %s for %r: %s", path, kind, init.target, error)
         else:
-            starts.append(_Start(init.target, init.box, index, init.received))
+            starts.append(_Start(init.target, init.box, index, init.received, flight))
     started = {start.target for start in starts}
     for report in recording.reports:
         for target, track in report.tracks.items():
             if target in started or track.box is None:
                 continue
-            index = recording.frames.nearest(report.stamp, report.received)
-            if recording.frames.shots[index].stamp == report.stamp:
+            index = recording.frames.stamped(report.stamp, report.received)
+            if index is not None:
                 logger.info("%s: starting %r from its first recorded box", path, target)
-                starts.append(_Start(target, track.box, index, report.received))
+                flown = (f for f in recording.flights if f.start.target == target and f.steps)
+                starts.append(_Start(target, track.box, index, report.received, next(flown, None)))
                 started.add(target)
     return sorted(starts, key=lambda start: start.received)
+
+
+def _start_messages(recording: Recording) -> Iterator[tuple[Init, Flight | None]]:
+    """The tracker's events if there are any, since they also tell of services and clicks."""
+    for flight in recording.flights:
+        start = flight.start
+        yield Init(start.target, start.box, start.stamp, start.received), flight
+    previous: dict[str, tuple[Box, int]] = {}
+    for init in [] if recording.flights else recording.inits:
+        # Senders repeat a box until the tracker answers.
+        if previous.get(init.target) != (init.box, init.stamp):
+            previous[init.target] = init.box, init.stamp
+            yield init, None
 
 
 def _frame_of(init: Init, frames: BagFrames) -> int:
@@ -153,7 +168,7 @@ def _cut(recording: Recording, name: str, start: _Start, starts: list[_Start]) -
         if start.target in report.tracks and since <= report.received < until
     )
     frames = recording.frames.between(start.index, stop)
-    return BagSequence(name, BAG, frames, start.box, recorded=recorded)
+    return BagSequence(name, BAG, frames, start.box, recorded=recorded, flight=start.flight)
 
 
 def _is_of(boxes: dict[int, Box | None], start: _Start) -> bool:

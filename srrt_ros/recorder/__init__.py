@@ -1,0 +1,1 @@
+"""The `recorder` node, which writes a camera and its tracker to a bag."""

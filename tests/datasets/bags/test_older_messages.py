@@ -1,0 +1,35 @@
+"""Bags from before `Track` gained its source, start and steps."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from srrt_core.datasets.bags.messages import known_types
+from srrt_core.datasets.layouts import find_sequences
+from srrt_core.evaluation.recorded import recorded_run
+from tests.datasets.bags.script import BagScript
+from tests.datasets.samples import box
+
+FIRST_MESSAGES = {
+    "Box": "float64 x\nfloat64 y\nfloat64 width\nfloat64 height",
+    "TargetInit": "std_msgs/Header header\nstring id\nBox box",
+    "Track": "uint8 LOST=0\nuint8 TRACKING=1\nstring id\nuint8 state\nBox box\n"
+    "float64 score\nfloat64 radius\nBox search_region",
+    "TrackArray": "std_msgs/Header header\nuint32 image_width\nuint32 image_height\nTrack[] tracks",
+}
+
+
+@pytest.mark.parametrize("target", ["", "car", "a longer name"])
+@pytest.mark.parametrize("recorder", ["humble", "jazzy"])
+def test_they_open_whole_with_or_without_their_definitions(tmp_path, caplog, recorder, target):
+    script = BagScript(known_types(**FIRST_MESSAGES)).images(range(6)).init(1, target)
+    script.tracks(range(1, 6), lost=[3], target=target)
+    bag = script.write(tmp_path / "bag", "sqlite3" if recorder == "humble" else "mcap")
+    if recorder == "humble":
+        with closing(sqlite3.connect(bag / "bag.db3")) as database:
+            database.execute("DROP TABLE message_definitions")
+    [sequence], _ = find_sequences(bag)
+    boxes = [track.box for track in recorded_run(sequence).tracks]
+    assert (sequence.start, boxes) == (box(1), [box(1), box(2), None, box(4), box(5)])
+    assert not caplog.text
