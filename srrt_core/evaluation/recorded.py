@@ -76,13 +76,12 @@ def recorded_run(sequence: Sequence) -> RecordedRun | None:
     frames = sequence.frames
     results, matched, unmatched = [], {}, 0
     for recorded in sequence.recorded:
-        index = frames.nearest(recorded.stamp, recorded.received)
-        has_image = frames.shots[index].stamp == recorded.stamp
+        index = frames.stamped(recorded.stamp, recorded.received)
         # While its camera is stalled the node reports LOST, with no search and its own clock.
         searched = recorded.track.state is State.TRACKING or recorded.track.radius > 0
-        if searched or (has_image and frames.topic):
+        if searched or (index is not None and frames.topic):
             results.append(recorded)
-            if has_image:
+            if index is not None:
                 matched[index] = recorded
             else:
                 unmatched += 1
