@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import cv2
@@ -21,6 +22,7 @@ _LOST: _Colour = (80, 80, 255)
 _INK: _Colour = (25, 22, 20)
 _TEXT: _Colour = (245, 245, 245)
 _MASK_OPACITY = 0.35
+_LONGEST_NAME = 24
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 # OpenCV's wheels carry no H.264 encoder. Of these, browsers play only WebM.
@@ -29,17 +31,47 @@ _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG", ".web
 
 def draw_track(image: Image, track: Track) -> Image:
     """A BGR copy of `image` that shows the track. `image` is left as it is."""
+    return draw_tracks(image, {"": track})
+
+
+def draw_tracks(image: Image, tracks: Mapping[str, Track]) -> Image:
+    """As `draw_track`, with a line of text for each target by name, or to say there is none."""
     canvas = in_colour(image).copy()
     unit = math.sqrt(canvas.shape[0] * canvas.shape[1] / (640 * 360))  # 1 at 360p, 3 at 1080p
-    is_lost = track.state is State.LOST
-    _outline(canvas, track.region, _LOST if is_lost else _REGION, max(round(0.9 * unit), 1))
-    if track.box:
-        _tint(canvas, track)
-        # A thick line would swallow a distant target.
-        thickness = min(1.4 * unit, min(track.box.width, track.box.height) / 8)
-        _outline(canvas, track.box, _TARGET, max(round(thickness), 1))
-    figures = f"score {track.score:.2f}   radius {track.radius:.1f}"
-    _caption(canvas, [(str(track.state), _LOST if is_lost else _TARGET), (figures, _TEXT)], unit)
+    lines = []
+    for name, track in tracks.items():
+        is_lost = track.state is State.LOST
+        label = name[:_LONGEST_NAME]
+        _outline(canvas, track.region, _LOST if is_lost else _REGION, max(round(0.9 * unit), 1))
+        if track.box:
+            _tint(canvas, track)
+            # A thick line would swallow a distant target.
+            thickness = min(1.4 * unit, min(track.box.width, track.box.height) / 8)
+            _outline(canvas, track.box, _TARGET, max(round(thickness), 1))
+            if len(tracks) > 1:
+                above = round(track.box.x), round(track.box.y - 5 * unit)
+                cv2.putText(canvas, label, above, _FONT, 0.4 * unit, _TARGET, 1, cv2.LINE_AA)
+        state = f"{label} {track.state}".strip(), _LOST if is_lost else _TARGET
+        lines.append([state, (f"score {track.score:.2f}   radius {track.radius:.1f}", _TEXT)])
+    top = 0
+    for words in lines or [[("no target", _TEXT)]]:
+        if top < len(canvas):
+            top += _caption(canvas[top:], words, unit)
+    return canvas
+
+
+def draw_masks(size: tuple[int, int], tracks: Sequence[Track]) -> Image:
+    """Grey pixels of this width and height: 255 on the first target, 254 on the next, else 0.
+
+    A track without a mask fills its box.
+    """
+    canvas = np.zeros(size[::-1], np.uint8)
+    for index, track in reversed(list(enumerate(tracks))):
+        if track.mask is not None:
+            canvas[track.mask] = 255 - index
+        elif track.box:
+            x, y, _, _ = box = track.box
+            canvas[round(y) : round(box.bottom), round(x) : round(box.right)] = 255 - index
     return canvas
 
 
@@ -69,8 +101,8 @@ def _tint(canvas: Image, track: Track) -> None:
     pixels[mask] = (1 - _MASK_OPACITY) * pixels[mask] + _MASK_OPACITY * np.array(_TARGET)
 
 
-def _caption(canvas: Image, words: list[tuple[str, _Colour]], unit: float) -> None:
-    """A line of text on a dark plate at the top left, shrunk if the frame is too narrow for it."""
+def _caption(canvas: Image, words: list[tuple[str, _Colour]], unit: float) -> int:
+    """A line of text on a dark plate at the top left, shrunk to fit. Returns the plate's height."""
     natural = sum(cv2.getTextSize(text, _FONT, 1, 1)[0][0] + 20 for text, _ in words) + 40
     scale = min(0.45 * max(unit, 0.85), canvas.shape[1] / natural)
     weight, gap = max(round(1.6 * scale), 1), max(round(16 * scale), 1)
@@ -81,6 +113,7 @@ def _caption(canvas: Image, words: list[tuple[str, _Colour]], unit: float) -> No
     for (text, colour), (width, _) in zip(words, sizes, strict=True):
         cv2.putText(canvas, text, (x, baseline), _FONT, scale, colour, weight, cv2.LINE_AA)
         x += width + 2 * gap
+    return baseline + gap
 
 
 class VideoWriter:

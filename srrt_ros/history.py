@@ -25,6 +25,8 @@ class HeldImage:
     """On the monotonic clock."""
     time: float
     """Seconds since the first image. It follows the stamps, but never stands or runs backwards."""
+    lap: int
+    """How often the stamps have jumped backwards. They can be compared only within one lap."""
 
     @property
     def stamp(self) -> int:
@@ -36,17 +38,21 @@ class ImageHistory:
 
     def __init__(self, seconds: float, megabytes: float) -> None:
         self.images: deque[HeldImage] = deque()
-        self._seconds, self._capacity = seconds, megabytes * 2**20
         self._bytes = 0
+        self.limit(seconds, megabytes)
+
+    def limit(self, seconds: float, megabytes: float) -> None:
+        """From the next image on."""
+        self._seconds, self._capacity = seconds, megabytes * 2**20
 
     def add(self, message: ImageMessage, arrival: float) -> None:
-        number, time = 0, 0.0
+        number, time, lap = 0, 0.0, 0
         if self.images:
             last = self.images[-1]
             step = (read_stamp(message.header.stamp) - last.stamp) / SECOND
-            number = last.number + 1
+            number, lap = last.number + 1, last.lap + (step < 0)
             time = last.time + (step if step > 0 else arrival - last.arrival)
-        self.images.append(HeldImage(number, message, arrival, time))
+        self.images.append(HeldImage(number, message, arrival, time, lap))
         self._bytes += len(message.data)
         while len(self.images) > 1 and (
             self._bytes > self._capacity or arrival - self.images[0].arrival > self._seconds
@@ -67,6 +73,6 @@ def image_named(stamp: int, images: Sequence[HeldImage]) -> HeldImage | None:
         raise ValueError(
             f"its stamp is {abs(lead):.2f} s {'ahead of' if lead > 0 else 'behind'} the newest "
             f"image, and {newest.time - images[0].time:.2f} s of images are held; "
-            "a zero stamp means the newest"
+            "a zero stamp means the newest, and ~/start can carry the image"
         )
     return nearest

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
@@ -12,6 +12,7 @@ from srrt import msg as srrt_msgs
 from std_msgs.msg import Header
 
 from srrt_core.geometry import Box, Image
+from srrt_core.inputs import checked_frame
 from srrt_core.pixels import decode_compressed, decode_raw
 from srrt_core.track import State, Track
 
@@ -30,22 +31,35 @@ def stamp_message(nanoseconds: int) -> Time:
 
 
 def read_image(message: ImageMessage) -> Image:
+    """Pixels that the tracker takes, or `ValueError`."""
+    try:
+        if isinstance(message, sensor_msgs.CompressedImage):
+            return checked_frame(decode_compressed(message.data))
+        layout = message.encoding, message.height, message.width, message.step
+        return checked_frame(decode_raw(message.data, *layout, bool(message.is_bigendian)))
+    except cv2.error as error:
+        raise ValueError(f"OpenCV cannot convert the image: {error}") from None
+
+
+def image_file(message: ImageMessage, pixels: Image) -> bytes:
+    """A file that decodes to exactly `pixels`, which were read from `message`."""
     if isinstance(message, sensor_msgs.CompressedImage):
-        return decode_compressed(message.data)
-    layout = message.encoding, message.height, message.width, message.step
-    return decode_raw(message.data, *layout, big_endian=bool(message.is_bigendian))
+        return bytes(message.data)
+    return cv2.imencode(".png", pixels)[1].tobytes()
 
 
 def image_message(image: Image, header: Header, compressed: bool = False) -> ImageMessage:
-    """BGR pixels as they are, or as JPEG."""
+    """BGR or grey pixels as they are, or as JPEG."""
     message: ImageMessage
+    encoding = "bgr8" if image.shape[2:] == (3,) else "mono8"
     if compressed:
-        message = sensor_msgs.CompressedImage(header=header, format="bgr8; jpeg compressed bgr8")
+        kind = f"{encoding}; jpeg compressed {encoding}"
+        message = sensor_msgs.CompressedImage(header=header, format=kind)
         data = cv2.imencode(".jpg", image)[1]
     else:
         height, width = image.shape[:2]
         message = sensor_msgs.Image(
-            header=header, height=height, width=width, encoding="bgr8", step=3 * width
+            header=header, height=height, width=width, encoding=encoding, step=image[0].size
         )
         data = image
     # Assigning to `data` would copy the frame again, or check it byte by byte.
@@ -73,12 +87,16 @@ def read_track(message: srrt_msgs.Track) -> Track:
     )
 
 
+def answer_fields(track: Track) -> dict[str, Any]:
+    """Those that the messages Track and Step share."""
+    return {
+        "state": getattr(srrt_msgs.Track, track.state.name),
+        "box": box_message(track.box) if track.box else srrt_msgs.Box(),
+        "score": float(track.score),
+        "radius": float(track.radius),
+    }
+
+
 def track_message(target_id: str, track: Track) -> srrt_msgs.Track:
-    return srrt_msgs.Track(
-        id=target_id,
-        state=getattr(srrt_msgs.Track, track.state.name),
-        box=box_message(track.box) if track.box else srrt_msgs.Box(),
-        score=float(track.score),
-        radius=float(track.radius),
-        search_region=box_message(track.region),
-    )
+    region = box_message(track.region)
+    return srrt_msgs.Track(id=target_id, search_region=region, **answer_fields(track))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import signal
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import rclpy
+from rclpy.clock import Clock, ClockType
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -17,6 +19,8 @@ from srrt_ros.signals import on_signals
 
 # Python handles a signal only between waits.
 _WAIT_SECONDS = 0.1
+# How long an ending node tries to answer the service calls that it has begun.
+_FAREWELL_SECONDS = 2.0
 
 
 class WorkingNode(Node, ABC):
@@ -29,6 +33,10 @@ class WorkingNode(Node, ABC):
     @abstractmethod
     def stop_working(self) -> None: ...
 
+    def owes_answers(self) -> bool:
+        """Whether a service call still waits for the work."""
+        return False
+
     def run(self, until: Callable[[], bool]) -> None:
         """Spin until the work ends or `until` holds. Raises whatever the work raised."""
         executor = SingleThreadedExecutor(context=self.context)
@@ -40,8 +48,16 @@ class WorkingNode(Node, ABC):
                     executor.spin_once(_WAIT_SECONDS)
             finally:
                 self.stop_working()
-                executor.shutdown()
+                give_up = time.monotonic() + _FAREWELL_SECONDS
+                while self.owes_answers() and time.monotonic() < give_up:
+                    executor.spin_once(_WAIT_SECONDS)
+                executor.shutdown(_WAIT_SECONDS)
         work.result()
+
+
+def steady_timer(node: Node, seconds: float, callback: Callable[[], None]) -> None:
+    """Simulated time stands still until the bag or simulator, often the camera too, starts."""
+    node.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
 @contextmanager

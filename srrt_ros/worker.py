@@ -3,37 +3,30 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
 
 from rclpy.node import Node
+from srrt.msg import Track as TrackMessage
 from srrt.msg import TrackArray
 from std_msgs.msg import Header
 
 from srrt_core.geometry import Box, Image
-from srrt_core.pacing import PacedTracker
+from srrt_core.pacing import Pacer
 from srrt_core.track import State, Track
 from srrt_core.tracker import Tracker
+from srrt_ros.events import Events
 from srrt_ros.history import HeldImage
-from srrt_ros.inbox import Inbox, StartRequest
+from srrt_ros.inbox import Inbox
 from srrt_ros.messages import read_image, track_message
-from srrt_ros.settings import NodeSettings
+from srrt_ros.parameters import Parameters
+from srrt_ros.report import Report
+from srrt_ros.roster import Roster
+from srrt_ros.start import Start
+from srrt_ros.tally import Tally
+from srrt_ros.target import Target, follow
 
-# Seconds between the images that bring a late box up to date. Raising it catches up sooner, and
-# loses more fast targets on the way.
-_CATCH_UP_STRIDE = 0.2
-_MAX_WAITING_BOXES = 10
+_LONGEST_SLEEP = 0.5  # seconds; a waiting request can expire with nothing to wake the worker
 _UNSEEN = Track(State.LOST, box=None, score=0.0, radius=0.0, region=Box(0.0, 0.0, 0.0, 0.0))
-
-
-@dataclass(frozen=True)
-class _Target:
-    id: str
-    tracker: Tracker | PacedTracker
-    start_time: float
-
-    def follow(self, image: HeldImage, pixels: Image) -> Track:
-        return self.tracker.update(pixels, time=image.time - self.start_time)
 
 
 class Worker:
@@ -44,104 +37,128 @@ class Worker:
         node: Node,
         tracker: Tracker,
         inbox: Inbox,
-        publish: Callable[[TrackArray], None],
-        settings: NodeSettings,
+        parameters: Parameters,
+        events: Events,
+        outputs: Sequence[Callable[[Report], None]],
     ) -> None:
         self._clock, self._log = node.get_clock(), node.get_logger()
-        self._tracker, self._inbox, self._publish = tracker, inbox, publish
-        self._stale_timeout, self._deadline = settings.stale_timeout, settings.deadline
-        self._waiting: list[StartRequest] = []
-        self._target: _Target | None = None
-        self._handled: HeldImage | None = None
-        self._shown = "", 0, 0  # the frame id, width and height of the last usable image
-        self._stale_at = 0.0
+        self._inbox, self._parameters, self._outputs = inbox, parameters, outputs
+        self._publisher = node.create_publisher(TrackArray, "~/tracks", 10)
+        self._pacer = Pacer[Target]()
+        self.roster = Roster(tracker, inbox, self._pacer.thread, parameters, events)
+        self.tally = Tally()
+        self._handled = -1  # the number of the last image that was answered or dropped
+        self._shown: Report | None = None
+        self._seen_at = 0.0  # when the last usable image came, or its absence was reported
 
     def run(self) -> None:
         """Work until the inbox is closed."""
         try:
-            while self._inbox.wait(self._stale_at - time.monotonic() if self._target else None):
-                self._serve_requests()
-                if not self._track_newest() and time.monotonic() >= self._stale_at:
-                    self._report_unseen()
+            while self._inbox.wait(min(self._until_stale(), _LONGEST_SLEEP)):
+                for start in self.roster.serve():
+                    self._join(start)
+                if not self._only_starting() and not self._track_newest():
+                    self._check_camera()
         finally:
+            self._inbox.close()
             # Whatever ends the worker, nothing should go on steering by its last box.
+            try:
+                if self._owes_report():
+                    self._report_unseen()
+            finally:
+                self.roster.close()
+                self._pacer.thread.shutdown(cancel_futures=True)
+
+    def _only_starting(self) -> bool:
+        """Then the images are left to the catch-up, since there is nothing true to say of them."""
+        return bool(self.roster.starting) and not self.roster.running
+
+    def _owes_report(self) -> bool:
+        """There is a target, or the last report had one that has since been stopped."""
+        return bool(self.roster.running or self.tally.states)
+
+    def _until_stale(self) -> float:
+        if self._only_starting() or not self._owes_report():
+            return _LONGEST_SLEEP
+        return self._seen_at + self._parameters.node.stale_timeout - time.monotonic()
+
+    def _check_camera(self) -> None:
+        if self._until_stale() <= 0:
             self._report_unseen()
+            self._pacer.interrupt()
 
-    def _serve_requests(self) -> None:
-        requests = [*self._waiting, *self._inbox.take_requests()]
-        self._waiting.clear()
-        # The last box that can start wins, so those before it are not worth an inference.
-        for request in reversed(requests):
-            try:
-                if self._start(request):
-                    return
-            except ValueError as error:
-                self._log.error(f"refused the box for {request.target_id!r}: {error}")
-
-    def _start(self, request: StartRequest) -> bool:
-        """False if the request has to wait for a usable image."""
-        images = request.images_from_start(self._inbox.images())
-        for position, image in enumerate(images):
-            try:
-                pixels = read_image(image.message)
-            except ValueError:
-                request = replace(request, stamp=0, newest=image.number + 1)
-                continue
-            tracker = self._tracker.spawn()
-            track = tracker.init(pixels, request.box)
-            self._target, self._handled = _Target(request.target_id, tracker, image.time), image
-            self._log.info(f"following {request.target_id!r}")
-            if image is images[-1]:
-                self._report(image, pixels, track)
-            else:
-                self._catch_up(image.time, images[position + 1 : -1])
-            self._target = replace(self._target, tracker=PacedTracker(tracker, self._deadline))
-            return True
-        if len(self._waiting) < _MAX_WAITING_BOXES:
-            self._waiting.insert(0, request)
-        return False
-
-    def _catch_up(self, reached: float, images: list[HeldImage]) -> None:
-        """Follow the target through old images, whose boxes are too stale to publish."""
-        for image in images:
-            if image.time - reached >= _CATCH_UP_STRIDE and not self._inbox.closed:
-                reached = image.time
-                self._follow(image)
+    def _join(self, start: Start) -> None:
+        """A lone target is reported at once; among others, it joins at the next image."""
+        if self.roster.running != [start.target]:
+            return
+        image, track = start.image, start.first
+        if image and track and start.on_newest and image.number >= self._handled:
+            self._handled = image.number
+            self._report(image, start.pixels, {start.target: (track, TrackMessage.STARTED)})
+        else:
+            self._handled = -1
 
     def _track_newest(self) -> bool:
         """False if there was no new, usable image."""
-        images = self._inbox.images()
-        if not images or images[-1] is self._handled:
+        image = self._inbox.newest()
+        if image is None or image.number == self._handled:
             return False
-        self._handled = newest = images[-1]
-        del images  # or a slow inference would keep them all in memory
-        if result := self._follow(newest):
-            self._report(newest, *result)
-        return result is not None
-
-    def _follow(self, image: HeldImage) -> tuple[Image, Track | None] | None:
-        """The image's pixels and the target's track, or None for a bad image."""
+        self._handled = image.number
         try:
             pixels = read_image(image.message)
-            return pixels, self._target.follow(image, pixels) if self._target else None
         except ValueError as error:
             self._log.warning(f"dropped an image: {error}", throttle_duration_sec=2.0)
-            return None
+            self.tally.count_dropped(image, str(error))
+            return False
+        self._report(image, pixels, self._follow(image, pixels))
+        return True
 
-    def _report(self, image: HeldImage, pixels: Image, track: Track | None) -> None:
-        height, width = pixels.shape[:2]
-        self._shown = image.message.header.frame_id, width, height
-        self._stale_at = image.arrival + self._stale_timeout
-        self._send(image.message.header, track)
+    def _follow(self, image: HeldImage, pixels: Image) -> dict[Target, tuple[Track, int]]:
+        targets, settings = self.roster.running, self._parameters.tracker
+        if not targets:
+            return {}
+        answers = self._pacer.update(
+            pixels,
+            targets,
+            lambda: follow(targets, image, pixels, settings),
+            self._parameters.node.deadline,
+        )
+        return {
+            target: (answer.track, getattr(TrackMessage, answer.source.name))
+            for target, answer in answers.items()
+        }
+
+    def _report(
+        self, image: HeldImage, pixels: Image, answers: Mapping[Target, tuple[Track, int]]
+    ) -> None:
+        self._seen_at = image.arrival
+        self._send(image.message.header, pixels, answers)
+        self.tally.count_processed(image, self._clock.now().nanoseconds)
 
     def _report_unseen(self) -> None:
-        if self._target:
-            self._stale_at = time.monotonic() + self._stale_timeout
-            self._send(Header(stamp=self._clock.now().to_msg(), frame_id=self._shown[0]), _UNSEEN)
+        self._seen_at = time.monotonic()
+        shown = self._shown
+        frame_id = shown.header.frame_id if shown else ""
+        header = Header(stamp=self._clock.now().to_msg(), frame_id=frame_id)
+        answers = dict.fromkeys(self.roster.running, (_UNSEEN, TrackMessage.UNSEEN))
+        self._send(header, shown.pixels if shown else None, answers)
 
-    def _send(self, header: Header, track: Track | None) -> None:
-        tracks = [track_message(self._target.id, track)] if self._target and track else []
-        _, width, height = self._shown
-        self._publish(
-            TrackArray(header=header, image_width=width, image_height=height, tracks=tracks)
-        )
+    def _send(
+        self, header: Header, pixels: Image | None, answers: Mapping[Target, tuple[Track, int]]
+    ) -> None:
+        """Each answer is a track and its source. There are no pixels before the first image."""
+        height, width = (0, 0) if pixels is None else pixels.shape[:2]
+        array = TrackArray(header=header, image_width=width, image_height=height)
+        for target, (track, source) in answers.items():
+            message = track_message(target.id, track)
+            message.source, message.start, message.steps = source, target.start, target.take_steps()
+            array.tracks.append(message)
+        self._publisher.publish(array)
+
+        tracks = {target.id: track for target, (track, _) in answers.items()}
+        self.tally.states = {name: track.state for name, track in tracks.items()}
+        if pixels is not None:
+            name = self.roster.followed_id
+            self._shown = Report(header, pixels, tracks, None if name is None else tracks.get(name))
+            for output in self._outputs:
+                output(self._shown)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from srrt_core import Box, State, Track
-from srrt_core.pacing import PacedTracker
+from srrt_core.pacing import PacedTracker, Pacer, Source
 
 TEXTURE = cv2.resize(np.random.default_rng(0).integers(0, 200, (40, 50, 3), np.uint8), (320, 240))
 LOST = Track(State.LOST, None, 0.1, 6, Box(0, 0, 99, 99))
@@ -52,7 +52,7 @@ def paced(slow):
 
 def end_search(paced, slow):
     slow.may_end.release()
-    paced._search.exception()
+    paced._pacer._search.exception()
 
 
 def test_flow_answers_while_a_search_lasts(paced, slow):
@@ -80,11 +80,56 @@ def test_a_late_loss_overrules_the_flow(paced, slow):
     assert [paced.update(frame(number), number) for number in (2, 3)] == [LOST, LOST]
 
 
-@pytest.mark.parametrize("image", [TEXTURE[::-1], frame(2)[:200]], ids=["cut", "resized"])
-def test_it_waits_for_the_tracker_where_flow_cannot_follow(paced, slow, image):
+def test_the_box_is_held_where_flow_cannot_follow(paced):
+    assert paced.update(TEXTURE[::-1], 2).box == pytest.approx(found(1).box, abs=0.5)
+
+
+def test_it_waits_for_the_tracker_when_the_frames_change_size(paced, slow):
     slow.answer = lambda number: found(number) if number < 2 else LOST
     threading.Timer(0.05, slow.may_end.release, [2]).start()
-    assert paced.update(image, 2) == LOST
+    assert paced.update(frame(2)[:200], 2) == LOST
+
+
+@pytest.fixture
+def ask(slow):
+    """Gives the source of each target's answer, from a pacer whose first search is over."""
+    pacer = Pacer()
+
+    def ask(number, targets="a", image=None):
+        def search():
+            return [slow.update(image, number)] * len(targets)
+
+        answers = pacer.update(frame(number) if image is None else image, targets, search, 0.001)
+        return {name: answer.source for name, answer in answers.items()}
+
+    assert ask(0) == {"a": Source.SEARCHED}
+    ask.pacer = pacer
+    return ask
+
+
+def test_a_held_box_is_marked_so_until_the_next_search_ends(ask):
+    cut = TEXTURE[::-1]
+    sources = [ask(1)["a"], ask(2, image=cut)["a"], ask(3, image=cut)["a"]]
+    assert sources == [Source.CARRIED, Source.HELD, Source.HELD]
+
+
+def test_a_new_target_holds_up_no_other_and_a_dropped_one_is_gone(ask, slow):
+    assert ask(1, "ab") == {"a": Source.CARRIED}
+    slow.may_end.release()
+    ask.pacer._search.exception()
+    assert ask(2, "b") == {"b": Source.CARRIED}
+
+
+def test_nothing_is_carried_across_an_interruption(ask, slow):
+    ask.pacer.interrupt()
+    threading.Timer(0.05, slow.may_end.release).start()
+    assert ask(1) == {"a": Source.SEARCHED}
+
+
+def test_a_slow_camera_leaves_time_to_wait_where_flow_fails(ask, slow):
+    ask.pacer._last_call -= 100
+    threading.Timer(0.05, slow.may_end.release).start()
+    assert ask(1, image=TEXTURE[::-1]) == {"a": Source.SEARCHED}
 
 
 def test_flow_never_runs_far_ahead_of_the_tracker(paced, slow):

@@ -1,4 +1,6 @@
 import array
+import itertools
+import pickle
 import subprocess
 from pathlib import Path
 
@@ -149,20 +151,64 @@ def test_broken_compressed_data_is_refused(data):
         decode_compressed(data)
 
 
-def test_colours_match_cv_bridge(tmp_path):
-    """cv_bridge is built for the system's Python, so it runs there."""
+CV_BRIDGE = """
+import pickle, cv_bridge
+from sensor_msgs.msg import CompressedImage, Image
+bridge = cv_bridge.CvBridge()
+def read(wanted, fields):
+    if "format" in fields:
+        return bridge.compressed_imgmsg_to_cv2(CompressedImage(**fields), wanted).tolist()
+    return bridge.imgmsg_to_cv2(Image(**fields), wanted).tolist()
+cases = pickle.load(open("in", "rb"))
+pickle.dump({name: read(*case) for name, case in cases.items()}, open("out", "wb"))
+"""
+
+
+@pytest.fixture
+def cv_bridge(tmp_path):
+    """Reads messages' fields. cv_bridge is built for the system's Python, so it runs there."""
     python = ["/usr/bin/python3", "-c"]
-    load = "from cv_bridge.boost.cv_bridge_boost import cvtColor2"
+    load = "import cv_bridge.boost.cv_bridge_boost, sensor_msgs.msg"
     if not Path(python[0]).exists() or subprocess.run([*python, load]).returncode:
-        pytest.skip("needs the system's cv_bridge (python3-cv-bridge)")
-    encodings = ["rgb8", "rgba8", "bgra8", "yuv422", *(f"bayer_{name}8" for name in PATTERNS)]
-    inputs = {name: LAYOUTS[name][0].reshape(HEIGHT, WIDTH, -1) for name in encodings}
-    np.savez(tmp_path / "in.npz", **inputs)
-    convert = (
-        f"{load}; import numpy as np; "
-        "np.savez('out.npz', **{k: cvtColor2(v, k, 'bgr8') for k, v in np.load('in.npz').items()})"
-    )
-    subprocess.run([*python, convert], cwd=tmp_path, check=True)
-    with np.load(tmp_path / "out.npz") as expected:
-        for name in encodings:
-            assert difference(decode(name, LAYOUTS[name]), expected[name]).max() <= 1, name
+        pytest.skip("needs the system's cv_bridge (python3-cv-bridge, python3-sensor-msgs)")
+
+    def read(wanted, messages):
+        cases = {name: (wanted, fields) for name, fields in messages.items()}
+        (tmp_path / "in").write_bytes(pickle.dumps(cases))
+        subprocess.run([*python, CV_BRIDGE], cwd=tmp_path, check=True)
+        pictures = pickle.loads((tmp_path / "out").read_bytes())
+        return {name: np.array(picture) for name, picture in pictures.items()}
+
+    return read
+
+
+def raw_fields(encoding, rows, big_endian=False):
+    layout = {"height": HEIGHT, "width": WIDTH, "step": rows[0].nbytes}
+    return {"data": rows.tobytes(), "encoding": encoding, **layout, "is_bigendian": int(big_endian)}
+
+
+def test_colours_match_cv_bridge(cv_bridge):
+    names = ["bgr8", "rgb8", "rgba8", "bgra8", "yuv422", *(f"bayer_{each}8" for each in PATTERNS)]
+    messages = {name: raw_fields(name, LAYOUTS[name][0]) for name in names}
+    for name, expected in cv_bridge("bgr8", messages).items():
+        assert difference(decode_raw(*messages[name].values()), expected).max() <= 1, name
+
+
+def test_grey_and_either_byte_order_match_cv_bridge(cv_bridge):
+    """cv_bridge gives 16-bit samples as they are; these span 256 values, so only shift here."""
+    grey = SCENE[..., 0]
+    messages = {"mono8": raw_fields("mono8", grey)}
+    for name, order in itertools.product(["mono16", "16UC1"], "<>"):
+        thermal = (grey.astype(np.uint16) + 29000).astype(f"{order}u2")
+        messages[name + order] = raw_fields(name, thermal, order == ">")
+    for name, expected in cv_bridge("passthrough", messages).items():
+        assert np.array_equal(decode_raw(*messages[name].values()), expected - expected.min()), name
+
+
+def test_compressed_images_match_cv_bridge(cv_bridge):
+    messages = {
+        kind: {"format": kind, "data": cv2.imencode(f".{kind}", SCENE)[1].tobytes()}
+        for kind in ("jpeg", "png")
+    }
+    for kind, expected in cv_bridge("bgr8", messages).items():
+        assert difference(decode_compressed(messages[kind]["data"]), expected).max() <= 2, kind

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 
 from srrt_core.datasets.frames import open_frames
 from srrt_core.geometry import Box
-from srrt_core.rendering import VideoWriter, draw_track
+from srrt_core.rendering import VideoWriter, draw_masks, draw_track, draw_tracks
 from srrt_core.track import Silhouette, State, Track
 
 BOX = Box(300, 160, 40, 40)
@@ -56,3 +58,19 @@ def test_no_frame_is_dropped_for_being_grey_odd_or_another_size(tmp_path, suffix
 def test_a_video_that_cannot_be_written_is_refused_at_once(tmp_path, name, rate, complaint):
     with pytest.raises((ValueError, OSError), match=complaint):
         VideoWriter(tmp_path / name, rate)
+
+
+def test_masks_number_the_targets_and_a_track_without_one_fills_its_box():
+    box = Box(10, 10, 20, 20)
+    left_half = Silhouette(np.tile([1.0] * 10 + [-1.0] * 10, (20, 1)), box, (64, 48))
+    plain = Track(State.TRACKING, box, 1.0, 3.0, box)
+    lost = Track(State.LOST, None, 0.0, 3.0, box)
+    mask = draw_masks((64, 48), [replace(plain, silhouette=left_half), lost, plain])
+    assert (mask[10:30, 10:20] == 255).all() and (mask[10:30, 20:30] == 253).all()
+    assert np.count_nonzero(mask) == 400
+
+
+def test_more_targets_than_there_is_room_for_lines_are_drawn():
+    box = Box(1, 1, 4, 4)
+    tracks = {f"näme {n}" * 9: Track(State.TRACKING, box, 1.0, 3.0, box) for n in range(16)}
+    assert draw_tracks(np.zeros((8, 8), np.uint8), tracks).shape == (8, 8, 3)

@@ -20,6 +20,7 @@ from srrt_core.datasets.flyover import Flyover
 from srrt_core.rendering import VideoWriter
 from srrt_ros.process import ros_context
 from srrt_ros.transport import loopback_environment, private_domain
+from tests.ros.bench import Bench
 
 PATIENCE = 300  # seconds; only a failing test waits this long
 
@@ -123,3 +124,26 @@ def clip(tmp_path_factory):
     rows = [",".join(map(str, box)) for box in flyover.boxes[:20]]
     (folder / "groundtruth.txt").write_text("\n".join(rows))
     return folder
+
+
+@pytest.fixture
+def bench(probe, new_context, run_node):
+    bench = Bench(probe, new_context, run_node)
+    yield bench
+    bench.base.may_finish.set()
+
+
+@pytest.fixture
+def ready(bench):
+    """A camera, and a node around the bench's own base tracker."""
+    bench.start_camera()
+    bench.start_node()
+    return bench
+
+
+@pytest.fixture
+def squares(bench, square_model):
+    """A camera, and a node that follows up to three bright squares."""
+    bench.start_camera()
+    bench.start_node("-p", "max_targets:=3", model=square_model)
+    return bench

@@ -48,7 +48,7 @@ def test_a_signal_while_loading_ends_the_tracker_quietly(start_process):
 
 def test_a_dead_worker_ends_the_process_with_a_failure(following, probe):
     tracker, reports = following(
-        "import srrt_core; srrt_core.Tracker.update = lambda *_, **__: 1/0"
+        "import srrt_core.tracker as t; t.update_together = lambda *_, **__: 1/0"
     )
     output = tracker.communicate()[0]
     assert tracker.returncode == 1
