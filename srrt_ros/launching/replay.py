@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import yaml
-from launch import Action, LaunchContext
+from launch.action import Action
 from launch.actions import ExecuteProcess, OpaqueFunction, Shutdown, TimerAction
+from launch.launch_context import LaunchContext
 from launch_ros.ros_adapters import get_ros_node
 
 from srrt_ros.launching.driver import require_package

@@ -24,7 +24,7 @@ def message_class(name: str) -> Any:
 
 def definition_of(name: str) -> str:
     """Its .msg file and those of its fields, as rosbag2 joins them. Empty if one is missing."""
-    parts = []
+    parts: list[str] = []
     for each in dict.fromkeys(_types_within(name)):
         file = _msg_file(each)
         if file is None:

@@ -10,13 +10,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import InvalidTopicNameException
 from rclpy.validate_topic_name import validate_topic_name
 
 from srrt_core.datasets.bags.record import RAW_IMAGE, TARGET_INIT, UNREADABLE, Record, Topic
 from srrt_core.datasets.bags.writer import BagWriter
-from srrt_ros.process import WorkingNode
+from srrt_ros.process import WorkingNode, steady_timer
 from srrt_ros.recorder.backlog import Backlog
 from srrt_ros.recorder.compression import Compressor
 from srrt_ros.recorder.tap import Offer, Tap
@@ -59,10 +58,8 @@ class RecorderNode(WorkingNode):
         # A robot's clock may be set while it records, and a player would wait out the jump.
         self._epoch = time.time_ns() - time.monotonic_ns()
 
-        self._camera, self._init, self._tracks = (
-            Tap(self, topic, self._receive)
-            for topic in ("image", f"{settings.tracker}/init", f"{settings.tracker}/tracks")
-        )
+        self._camera = Tap(self, "image", self._receive)
+        self._init = Tap(self, f"{settings.tracker}/init", self._receive)
         self._taps = self._choose_taps()
         self._compressor = None
         if settings.images in ("jpeg", "png"):
@@ -76,8 +73,7 @@ class RecorderNode(WorkingNode):
         folder = settings.folder or Path(self._default_name())
         self._require_room(folder, "did not start")
         self._bag = BagWriter(folder)
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self.create_timer(_POLL_SECONDS, self._poll, clock=steady)
+        steady_timer(self, _POLL_SECONDS, self._poll)
         self.get_logger().info(f"recording to {folder.absolute()}")
 
     def work(self) -> None:
@@ -99,9 +95,10 @@ class RecorderNode(WorkingNode):
         """Those that follow their publishers, by resolved name, so that none is taken twice."""
         settings = self._settings
         pictures = () if settings.images == "none" else ("image", "depth")
-        topics = *pictures, "camera_info", f"{settings.tracker}/events", "/diagnostics"
+        reports = (f"{settings.tracker}/{name}" for name in ("events", "tracks"))
+        topics = *pictures, "camera_info", *reports, "/diagnostics"
         taps = [Tap(self, topic, self._receive) for topic in (*topics, *settings.topics)]
-        return {tap.name: tap for tap in (*taps, self._tracks) if tap.name != self._init.name}
+        return {tap.name: tap for tap in taps if tap.name != self._init.name}
 
     def _default_name(self) -> str:
         # With the namespace, since two cameras' recorders start in the same second.
@@ -113,7 +110,10 @@ class RecorderNode(WorkingNode):
             tap.poll()
         # A box's sender may live for one message, so don't wait for it. But senders take a
         # subscriber here to mean that the tracker is ready, so wait for the tracker.
-        self._init.take(Offer(TARGET_INIT) if self._tracks.offered() else None)
+        tracker = self._settings.tracker.rpartition("/")[2]
+        listeners = self.get_subscriptions_info_by_topic(self._init.name)
+        is_ready = any(listener.node_name == tracker for listener in listeners)
+        self._init.take(Offer(TARGET_INIT) if is_ready else None)
 
     def _receive(self, topic: Topic, data: bytes) -> None:
         if not self._backlog.add(Record(topic, self._epoch + time.monotonic_ns(), data)):

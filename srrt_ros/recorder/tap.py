@@ -32,7 +32,7 @@ class Tap:
         self._subscription: Subscription | None = None
         self.name = node.resolve_topic_name(topic)
 
-    def offered(self) -> Offer | None:
+    def _offered(self) -> Offer | None:
         """What suits all of the topic's publishers, if it has any."""
         publishers = self._node.get_publishers_info_by_topic(self._topic)
         if not publishers:
@@ -47,7 +47,7 @@ class Tap:
 
     def poll(self) -> None:
         # Without a publisher the subscription stays, ready for a camera that restarts.
-        self.take(self.offered() or self._offer)
+        self.take(self._offered() or self._offer)
 
     def take(self, offer: Offer | None) -> None:
         """Subscribe as `offer` says, or with None not at all."""

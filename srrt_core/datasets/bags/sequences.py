@@ -96,11 +96,11 @@ def _find_starts(recording: Recording, path: Path) -> list[_Start]:
         for target, track in report.tracks.items():
             if target in started or track.box is None:
                 continue
-            index = recording.frames.stamped(report.stamp, report.received)
-            if index is not None:
+            shown = recording.frames.stamped(report.stamp, report.received)
+            if shown is not None:
                 logger.info("%s: starting %r from its first recorded box", path, target)
                 flown = (f for f in recording.flights if f.start.target == target and f.steps)
-                starts.append(_Start(target, track.box, index, report.received, next(flown, None)))
+                starts.append(_Start(target, track.box, shown, report.received, next(flown, None)))
                 started.add(target)
     return sorted(starts, key=lambda start: start.received)
 

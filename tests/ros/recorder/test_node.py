@@ -6,11 +6,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from rosbags.highlevel import AnyReader
 from rosbags.interfaces import QosDurability
 from sensor_msgs.msg import CameraInfo, Image
-from srrt.msg import TargetInit, TrackArray
+from srrt.msg import TargetInit
 from std_msgs.msg import Header, String
 
 from srrt_core.datasets.frames import open_frames
@@ -59,7 +60,8 @@ class Session:
 
 
 @pytest.fixture
-def session(probe, tmp_path):
+def session(probe, tmp_path, monkeypatch):
+    monkeypatch.setattr("srrt_ros.recorder.node._FLUSH_SECONDS", 0.1)  # The tests wait for flushes.
     return Session(probe, tmp_path / "bag")
 
 
@@ -122,14 +124,16 @@ def test_calibration_depth_and_further_topics_are_recorded(session, record, prob
         assert mission.ext.offered_qos_profiles[0].durability == QosDurability.TRANSIENT_LOCAL
 
 
-def test_it_listens_for_boxes_only_once_the_tracker_is_ready(session, record, probe):
+def test_it_listens_for_boxes_only_once_the_tracker_is_ready(session, record, probe, cleanup):
     """Senders of boxes take a subscriber to mean that."""
     boxes = probe.create_publisher(TargetInit, "tracker/init", 1)
     finish = record(images="none")
     camera = probe.create_publisher(Image, "image", 1)
     session.send("camera_info", CameraInfo())
     assert (boxes.get_subscription_count(), camera.get_subscription_count()) == (0, 0)
-    probe.create_publisher(TrackArray, "tracker/tracks", 1)
+    tracker = Node("tracker", context=probe.context)
+    cleanup.callback(tracker.destroy_node)
+    tracker.create_subscription(TargetInit, "~/init", lambda _: None, 1)
     session.repeat(boxes, TargetInit(id="car"))
     assert finish()["tracker/init"][0].id == "car"
 
