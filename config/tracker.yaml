@@ -7,6 +7,7 @@
     redetect: true
     carry: 3
     # weights: /opt/models/sam2
+    # regulator: /opt/models/regulator.safetensors
     # threads: 2
     # radius: 4.0
     deadline: 0.01

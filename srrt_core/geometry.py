@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 Image = NDArray[Any]
 """uint8, height x width x 3 in BGR order, or height x width (x 1) in grey."""
 
+MEAN_COLOUR = (104, 116, 124)
+"""Of ImageNet, in BGR order: what networks are shown beyond the frame's edge."""
+
 
 class Point(NamedTuple):
     x: float
@@ -138,3 +141,8 @@ def crop(frame: Image, area: Box, size: int, padding: tuple[int, int, int]) -> I
     if across * down > 1:
         pixels = cv2.resize(pixels, (size, size), interpolation=cv2.INTER_AREA)
     return cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR) if pixels.ndim == 2 else pixels
+
+
+def network_input(frame: Image, area: Box, size: int) -> Image:
+    """The crop as our networks take it: RGB, with the mean colour beyond the frame."""
+    return cv2.cvtColor(crop(frame, area, size, MEAN_COLOUR), cv2.COLOR_BGR2RGB)

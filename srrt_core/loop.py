@@ -47,6 +47,11 @@ def _regulated_search(
     judge, region = target.judge, SearchRegion(expected, regulator.choose(frame, expected))
     sighting = yield Query(target.memory, region, thorough=target.unsettled)
     expected = sighting.region.expected
+    if not sighting.carried:
+        regulator = regulator.glanced(frame, expected)
+    if lead := regulator.lead(judge.accept(sighting.candidates, expected)):
+        close = yield Query(target.memory, SearchRegion(lead, regulator.narrowest), thorough=True)
+        sighting = Sighting(sighting.region, sighting.candidates + close.candidates)
     while radius := regulator.widen(
         sighting.region.radius, judge.doubts(judge.accept(sighting.candidates, expected))
     ):

@@ -1,8 +1,9 @@
-"""The named pairings of a base tracker and a regulator, and how they are loaded."""
+"""Loads a model: its weights, the runtime for this machine, and its regulator."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import inspect
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,17 +11,18 @@ import numpy as np
 
 from srrt_core.bases import BaseTracker, Query, Segmenter
 from srrt_core.bases.relay import Relay
-from srrt_core.bases.sam2 import passes as sam2_passes
-from srrt_core.bases.sam2.base import Sam2Base
+from srrt_core.catalogue import Recipe, find_recipe
 from srrt_core.geometry import Box, SearchRegion
 from srrt_core.judge import Thresholds
 from srrt_core.regulators import Regulator
-from srrt_core.regulators.confidence import ConfidenceRule
+from srrt_core.regulators.joined import JoinedRegulator
+from srrt_core.regulators.learned import passes as regulator_passes
+from srrt_core.regulators.learned.regulator import LearnedRegulator
 from srrt_core.runtime import Network, Program, Runtime
 from srrt_core.runtime.cache import digest
-from srrt_core.runtime.devices import choose_device, choose_runtime
+from srrt_core.runtime.devices import choose_device, choose_runtime, choose_threads
 from srrt_core.settings import TrackerSettings
-from srrt_core.weights import HubFile, find_ranges
+from srrt_core.weights import PackagedFile, find_ranges
 
 
 @dataclass(frozen=True)
@@ -37,94 +39,74 @@ class Model:
 
 
 @dataclass(frozen=True)
-class Recipe:
-    summary: str
-    weights: HubFile
-    network: Callable[[Path, str, Path | None], Network]
-    """From the weights' file, their hash and their ranges."""
-    base: Callable[[Mapping[str, Program]], BaseTracker]
-    regulator: Regulator
-
-
-MODELS = {
-    "sam2": Recipe(
-        "SAM 2.1 tiny on the search region; gives masks",
-        HubFile("facebook/sam2.1-hiera-tiny", "model.safetensors", megabytes=156),
-        sam2_passes.network,
-        Sam2Base,
-        ConfidenceRule(radii=(3.0, 6.0)),
-    ),
-}
-
-
-@dataclass(frozen=True)
 class Plan:
     """What settings come to on this machine, before any network is loaded."""
 
+    settings: TrackerSettings
     recipe: Recipe
-    weights: Path
+    weights: Path | None
     weights_hash: str
-    network: Network
+    network: Network | None
     runtime: Runtime
-    carry: int
+    threads: int
 
     @classmethod
     def of(cls, settings: TrackerSettings) -> Plan:
-        if settings.model not in MODELS:
-            raise ValueError(
-                f"there is no model {settings.model!r}; choose from {', '.join(MODELS)}"
-            )
-        recipe = MODELS[settings.model]
-        device = choose_device(settings.device)
-        weights = recipe.weights.locate(settings.weights)
-        weights_hash = digest([weights])
-        return cls(
-            recipe,
-            weights,
-            weights_hash,
-            recipe.network(weights, weights_hash, find_ranges(weights_hash)),
-            choose_runtime(device, settings.runtime == "tuned", settings.threads),
-            settings.carry,
-        )
+        recipe = find_recipe(settings.model)
+        runs_anywhere = recipe.network or settings.device != "auto"
+        device = choose_device(settings.device) if runs_anywhere else "cpu"
+        if device != "cpu" and not recipe.network:
+            raise ValueError(f"{settings.model} runs on the CPU only")
+        given = Path(settings.weights).expanduser() if settings.weights else None
+        weights = recipe.weights.locate(given) if recipe.weights else given
+        weights_hash = digest([weights]) if weights and weights.is_file() else ""
+        network = None
+        if recipe.network and weights:
+            network = recipe.network(weights, weights_hash, find_ranges(weights_hash))
+        threads = choose_threads(settings.threads)
+        runtime = choose_runtime(device, settings.runtime == "tuned", threads)
+        return cls(settings, recipe, weights, weights_hash, network, runtime, threads)
+
+    @property
+    def device(self) -> str:
+        return self.runtime.describe(self.network) if self.network else "cpu"
+
+    @property
+    def regulator_weights(self) -> Path:
+        return PackagedFile("regulator").locate(self.settings.regulator)
+
+    def programs(self) -> Mapping[str, Program]:
+        """The passes of the recipe's network, ready to run."""
+        return self.runtime.load(self.network) if self.network else {}
+
+    def learned_regulator(self) -> LearnedRegulator:
+        network, shape = regulator_passes.network(self.regulator_weights)
+        return LearnedRegulator(self.runtime.load(network), shape, self.recipe.rule.radii)
 
     def load(self) -> Model:
-        base = self.recipe.base(self.runtime.load(self.network))
-        relay = Relay(base, self.carry)
-        _warm_up(relay)
-        return Model(
-            relay,
-            self.recipe.regulator,
-            device=self.runtime.describe(self.network),
-            weights_hash=self.weights_hash,
-            segmenter=base if isinstance(base, Segmenter) else None,
-        )
+        regulator: Regulator = self.recipe.rule
+        if self.recipe.glances or self.settings.regulator:
+            regulator = JoinedRegulator(self.recipe.rule, self.learned_regulator())
+        base = self.recipe.base(self)
+        segmenter = base if isinstance(base, Segmenter) else None
+        relay, thresholds = Relay(base, self.settings.carry), self.recipe.thresholds
+        _warm_up(relay, self.recipe.rule.radii)
+        return Model(relay, regulator, thresholds, self.device, self.weights_hash, segmenter)
 
 
-def _warm_up(base: BaseTracker) -> None:
+def _warm_up(base: BaseTracker, radii: tuple[float, ...]) -> None:
     """A first run allocates and picks kernels, which a real target should not wait for."""
     frame, box = np.zeros((192, 192, 3), np.uint8), Box(64, 64, 64, 64)
-    region = SearchRegion(box, 3)
-    memory, _ = base.start(frame, box, region)
-    base.search(frame, [Query(memory, region)])
+    memory, _ = base.start(frame, box, SearchRegion(box, radii[0]))
+    base.search(frame, [Query(memory, SearchRegion(box, radii[0]))])
 
 
 def _tracking_code() -> list[Path]:
     """The source that decides a track: the loop's modules, and the packages that it runs on."""
     root = Path(__file__).parent
-    modules = (
-        "geometry",
-        "inputs",
-        "judge",
-        "loop",
-        "models",
-        "motion",
-        "sweep",
-        "target",
-        "track",
-        "tracker",
-    )
+    modules = "catalogue geometry inputs judge loop models motion sweep target track tracker"
     packages = ("bases", "regulators", "runtime")
-    return [root / f"{name}.py" for name in modules] + sorted(
+    return [root / f"{name}.py" for name in modules.split()] + sorted(
         file for name in packages for file in (root / name).rglob("*.py")
     )
 
@@ -132,7 +114,8 @@ def _tracking_code() -> list[Path]:
 def fingerprint(settings: TrackerSettings) -> str:
     """Changes with whatever could change a track: weights, settings, runtime or code."""
     plan = Plan.of(settings)
-    ranges = [plan.network.ranges] if plan.network.ranges else []
-    decisive = replace(settings, weights=None, device="auto", threads=None)
-    device = plan.runtime.describe(plan.network)
-    return digest(_tracking_code() + ranges, plan.weights_hash, decisive, device)
+    files = [*_tracking_code(), Path(inspect.getfile(plan.recipe.base)), plan.regulator_weights]
+    if plan.network and plan.network.ranges:
+        files.append(plan.network.ranges)
+    decisive = replace(settings, weights=None, regulator=None, device="auto", threads=None)
+    return digest(files, plan.weights_hash, decisive, bool(settings.regulator), plan.device)

@@ -24,7 +24,7 @@ class TrackerSettings:
 
     model: str = _setting("sam2", str, "the model; `srrt models` lists them")
     weights: str | Path | None = _setting(
-        None, str, "a folder or file with the model's weights; without it they come from the hub"
+        None, str, "a folder or file with the model's weights, in place of the usual ones"
     )
     device: str = _setting("auto", str, "auto, cpu, cuda or cuda:N")
     runtime: str = _setting(
@@ -41,6 +41,9 @@ class TrackerSettings:
         3,
         int,
         "the most frames in a row that optical flow may carry before the network looks again",
+    )
+    regulator: str | Path | None = _setting(
+        None, str, "a checkpoint from `srrt train regulator`, in place of the shipped one"
     )
 
     def __post_init__(self) -> None:

@@ -23,7 +23,8 @@ class Tracker:
     """Follows one target. It is loaded and warm once constructed.
 
     The keywords are those of `TrackerSettings`. `model` may also be a loaded `Model`, and
-    `regulator` replaces the model's own. Raises `SetupError` if a device or weights are missing.
+    `regulator` a `Regulator`, which replaces the model's own. Raises `SetupError` if a device or
+    weights are missing.
     """
 
     def __init__(
@@ -37,12 +38,15 @@ class Tracker:
         *,
         runtime: str = TrackerSettings.runtime,
         carry: int = TrackerSettings.carry,
-        regulator: Regulator | None = None,
+        regulator: Regulator | str | Path | None = None,
     ) -> None:
         name = "" if isinstance(model, Model) else model
-        settings = TrackerSettings(name, weights, device, runtime, threads, radius, redetect, carry)
+        own, file = (regulator, None) if isinstance(regulator, Regulator) else (None, regulator)
+        settings = TrackerSettings(
+            name, weights, device, runtime, threads, radius, redetect, carry, file
+        )
         self._model = model if isinstance(model, Model) else Plan.of(settings).load()
-        self._regulator = regulator or self._model.regulator
+        self._regulator = own or self._model.regulator
         self._target: Target | None = None
         self.retune(radius=radius, redetect=redetect)
 

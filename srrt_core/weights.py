@@ -12,6 +12,7 @@ from srrt_core.runtime.cache import cache_folder
 logger = logging.getLogger(__name__)
 
 _SHIPPED_RANGES = Path(__file__).parent / "ranges"
+_TRAINED = Path(__file__).parent / "trained"
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,32 @@ class HubFile:
 
     def locate(self, weights: str | Path | None) -> Path:
         """The user's file or folder if there is one, else the hub's copy."""
-        if weights is None:
-            return self.cached() or self.download()
-        given = Path(weights).expanduser()
-        file = given / self.name if given.is_dir() else given
-        if not file.is_file():
-            raise SetupError(f"there are no weights at {file}")
-        return file
+        return _given(weights, self.name) if weights else self.cached() or self.download()
+
+
+VITTRACK = HubFile("opencv/object_tracking_vittrack", "object_tracking_vittrack_2023sep.onnx", 1)
+
+
+@dataclass(frozen=True)
+class PackagedFile:
+    """A checkpoint that ships with the package."""
+
+    architecture: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.architecture}.safetensors"
+
+    def locate(self, weights: str | Path | None) -> Path:
+        return _given(weights or _TRAINED, self.name)
+
+
+def _given(weights: str | Path, name: str) -> Path:
+    given = Path(weights).expanduser()
+    file = given / name if given.is_dir() else given
+    if not file.is_file():
+        raise SetupError(f"there are no weights at {file}")
+    return file
 
 
 def measured_ranges(weights_hash: str) -> Path:

@@ -7,8 +7,9 @@ from hypothesis import settings
 
 from srrt_core import Box, Tracker
 from srrt_core.bases import Candidate, Sighting
+from srrt_core.catalogue import MODELS
 from srrt_core.datasets.flyover import Flyover
-from srrt_core.models import MODELS, Model
+from srrt_core.models import Model
 from srrt_core.regulators.confidence import ConfidenceRule
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)

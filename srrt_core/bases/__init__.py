@@ -31,6 +31,8 @@ class Candidate:
     silhouette: Silhouette | None = None
     evidence: Any = None
     """What the base tracker would put into memory."""
+    next_radius: float | None = None
+    """The radius that it foresees the next frame to need."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Sighting:
     region: SearchRegion
     """What was really searched."""
     candidates: tuple[Candidate, ...]
+    carried: bool = False
+    """A shortcut answered, since the target plainly just shifted."""
 
 
 class BaseTracker(Protocol):

@@ -60,7 +60,7 @@ def _carried(query: Query, step: Step) -> Sighting:
     last: Candidate = query.memory.last
     silhouette = last.silhouette and last.silhouette.moved(last.box, step.box)
     moved = Candidate(step.box, last.score, silhouette=silhouette, evidence=step)
-    return Sighting(query.region, (moved,))
+    return Sighting(query.region, (moved,), carried=True)
 
 
 def _aimed(query: Query, step: Step | None) -> Query:

@@ -15,6 +15,7 @@ COMMANDS = {
     "eval": "score models and peers on annotated sequences",
     "analyse": "run one of the paper's analyses on annotated sequences",
     "bench": "time models and peers side by side",
+    "train": "train or fine-tune a network on your own or public data",
     "models": "list models, or fetch and prepare one for use offline",
 }
 

@@ -67,17 +67,22 @@ def run(arguments: argparse.Namespace) -> int:
 
 def default_models(arguments: argparse.Namespace) -> list[str]:
     """OpenCV's trackers, and every model: on the CPU and on a GPU, unless a device is named."""
-    from srrt_core.models import MODELS
+    from srrt_core.catalogue import MODELS
     from srrt_core.runtime.devices import choose_device
 
     if "device" in arguments or choose_device("auto") == "cpu":
         return [*OPENCV_PEERS, *MODELS]
-    on_both = (f"{model}:device={device}" for model in MODELS for device in ("cpu", "cuda"))
+    on_both = (
+        f"{name}:device={device}"
+        for name, recipe in MODELS.items()
+        for device in (("cpu", "cuda") if recipe.network else ("cpu",))
+    )
     return [*OPENCV_PEERS, *on_both]
 
 
 def _is_optional(contender: Contender, arguments: argparse.Namespace) -> bool:
-    return contender.is_peer and not arguments.models
+    is_foreign = contender.is_peer or contender.settings.model == "vittrack"
+    return is_foreign and not arguments.models
 
 
 def _scenes(

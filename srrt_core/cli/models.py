@@ -6,8 +6,11 @@ import argparse
 import shutil
 from pathlib import Path
 
+from srrt_core.catalogue import find_recipe, model_names
 from srrt_core.cli.options import add_tracker_options, tracker_settings
-from srrt_core.models import MODELS, Plan
+from srrt_core.errors import SetupError
+from srrt_core.models import Plan
+from srrt_core.weights import HubFile
 
 _NOT_ABOUT_LOADING = ("model", "radius", "redetect", "carry")
 
@@ -18,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     def add(name: str, summary: str) -> argparse.ArgumentParser:
         action = actions.add_parser(name, help=summary, description=summary)
-        action.add_argument("model", nargs="?", default="sam2", choices=MODELS)
+        action.add_argument("model", nargs="?", default="sam2", choices=model_names())
         add_tracker_options(action, without=(*_NOT_ABOUT_LOADING, "runtime"))
         return action
 
@@ -40,13 +43,19 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _list(arguments: argparse.Namespace) -> None:
-    for name, recipe in MODELS.items():
-        source = recipe.weights
-        cached = source.cached()
+    for name in model_names():
+        try:
+            recipe = find_recipe(name)
+        except SetupError as error:
+            print(f"{name}: {error}")
+            continue
         print(f"{name}: {recipe.summary}")
-        absent = f"no; `srrt models fetch {name}` gets them, or give a folder as --weights"
-        print(f"  weights     {source.repository}, {source.megabytes} MB")
-        print(f"  downloaded  {cached or absent}")
+        if isinstance(source := recipe.weights, HubFile):
+            absent = f"no; `srrt models fetch {name}` gets them, or give a folder as --weights"
+            print(f"  weights     {source.repository}, {source.megabytes} MB")
+            print(f"  downloaded  {source.cached() or absent}")
+        elif source:
+            print("  weights     in the package")
 
 
 def _fetch(arguments: argparse.Namespace) -> None:
@@ -55,7 +64,7 @@ def _fetch(arguments: argparse.Namespace) -> None:
     print(f"{arguments.model} is ready ({model.device}) and needs no network from now on.")
     if "weights" in arguments:
         print(f"Give {arguments.weights} as the weights each time you use it.")
-    if arguments.to:
+    if arguments.to and plan.weights and plan.recipe.weights:
         arguments.to.mkdir(parents=True, exist_ok=True)
         copy = shutil.copyfile(plan.weights, arguments.to / plan.recipe.weights.name)
         print(f"Copied the weights to {copy}. Elsewhere, give that folder as --weights.")

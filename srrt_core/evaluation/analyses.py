@@ -5,11 +5,13 @@ Regulation is measured without the whole-frame search, so that it gets no credit
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from srrt_core.catalogue import find_recipe
 from srrt_core.evaluation.attributes import group_by_attribute, needed_radii
 from srrt_core.evaluation.comparison import Comparison
 from srrt_core.evaluation.contender import Contender
@@ -17,11 +19,16 @@ from srrt_core.evaluation.experiment import Experiment
 from srrt_core.evaluation.metrics import RADIUS_CLASS_NAMES, mean, pool, radius_shares
 from srrt_core.evaluation.results import Results
 from srrt_core.evaluation.tables import Cell, Table, radius_table, score_table
+from srrt_core.evaluation.verdicts import confusion
+from srrt_core.models import Plan
+from srrt_core.regulators.learned.settings import CLASSES
 
 _FIXED_RADII = {f"fixed {radius}": float(radius) for radius in (2, 3, 4, 6)}
 _RULE_RADII = ((2.0, 4.0), (4.0, 6.0))
 # The paper's classes, and a choice that suits a base tracker that needs more context.
 _ORACLE_RADII = ((2.0, 4.0, 6.0), (3.0, 6.0))
+_LEARNED_RADII = ((2.0, 4.0), (4.0, 6.0), CLASSES)
+_LOCKING = (1, 5, 25, 250, math.inf)
 _REGULATED = "regulated"
 _COLUMNS = ("sequences", "auc", "normalised_precision", "precision", "mean_radius", "ms", "cpu_ms")
 
@@ -60,17 +67,55 @@ def oracle(experiment: Experiment, model: Contender) -> Findings:
 
 def fixed_radii(experiment: Experiment, model: Contender) -> Findings:
     rules = _schemes(model, "rule", _RULE_RADII)
-    results = _compare(experiment, [*_fixed(model), *rules, _regulated(model)])
+    learned = _schemes(model, "learned", _LEARNED_RADII)
+    told = _schemes(model, "oracle", [CLASSES])
+    results = _compare(experiment, [*_fixed(model), *rules, *learned, _regulated(model), *told])
+    table = score_table("Fixed against regulated radii", results.overall, _COLUMNS)
+    return Findings([table, _gain_table(results, model)], results)
+
+
+def gain(experiment: Experiment, model: Contender) -> Findings:
+    results = _compare(experiment, [*_fixed(model), _regulated(model)])
     table = score_table("Fixed against regulated radii", results.overall, _COLUMNS)
     return Findings([table, _gain_table(results, model)], results)
 
 
 def components(experiment: Experiment, model: Contender) -> Findings:
-    whole = model.variant(f"{_REGULATED}, with redetection", redetect=True)
-    results = _compare(experiment, [*_fixed(model), _regulated(model), whole])
-    rows = {label: results.overall[label] for label in (_best(results), _REGULATED, whole.label)}
+    radii = find_recipe(model.settings.model).rule.radii
+    added = [
+        model.variant("learned", redetect=False, learned=radii, locking=math.inf),
+        model.variant("learned, with the locking-state update", redetect=False, learned=radii),
+        model.variant("rule", redetect=False, rule=radii),
+        _regulated(model),
+        model.variant(f"{_REGULATED}, with redetection", redetect=True),
+        model.variant("oracle", redetect=False, oracle=radii),
+    ]
+    results = _compare(experiment, [*_fixed(model), *added])
+    labels = (_best(results), *(each.label for each in added))
+    rows = {label: results.overall[label] for label in labels}
     table = score_table("Components, added to the best fixed radius", rows, _COLUMNS)
     return Findings([table, _gain_table(results, model)], results)
+
+
+def locking(experiment: Experiment, model: Contender) -> Findings:
+    radii = find_recipe(model.settings.model).rule.radii
+    variants = [
+        model.variant(f"K = {k:g}", redetect=False, learned=radii, locking=k) for k in _LOCKING
+    ]
+    results = _compare(experiment, variants)
+    table = score_table("The locking-state threshold", results.overall, _COLUMNS)
+    return Findings([replace(table, bars=["AUC"])], results)
+
+
+def verdicts(experiment: Experiment, model: Contender) -> Findings:
+    regulator = Plan.of(model.settings).learned_regulator()
+    counts = confusion(regulator, experiment.sequences, experiment.sampling)
+    names = [*(f"within {radius:g}" for radius in CLASSES[:-1]), "beyond or absent"]
+    rows: list[list[Cell]] = [
+        [name, *row] for name, row in zip(names, counts.tolist(), strict=True)
+    ]
+    table = Table("The learned regulator's verdicts, in frames", ["The target is", *names], rows)
+    return Findings([table], _compare(experiment, []))
 
 
 def radius_over_time(experiment: Experiment, model: Contender) -> Findings:
@@ -114,9 +159,12 @@ def attributes(experiment: Experiment, model: Contender) -> Findings:
 ANALYSES: dict[str, tuple[Callable[[Experiment, Contender], Findings], str]] = {
     "needed-radius": (needed_radius, "the least radius that the truth calls for (figure 2)"),
     "oracle": (oracle, "the regulator against one that knows the truth"),
+    "gain": (gain, "regulation's gain over the best fixed radius"),
     "fixed-radii": (fixed_radii, "fixed against regulated radii, and the gain (table IV)"),
-    "components": (components, "what regulation and redetection each add (table III)"),
+    "components": (components, "what each regulator, and redetection, adds (table III)"),
     "radius-over-time": (radius_over_time, "when the search widens (figure 6)"),
+    "locking": (locking, "the learned regulator's threshold K (figure 7)"),
+    "verdicts": (verdicts, "the learned regulator's confusion matrix"),
     "radius-use": (radius_use, "how often each radius is searched (figure 8)"),
     "attributes": (attributes, "the gain and the widening for each attribute (figure 9)"),
 }

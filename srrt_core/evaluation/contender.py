@@ -13,7 +13,8 @@ from srrt_core.runtime.cache import digest
 from srrt_core.settings import MAX_RADIUS, MIN_RADIUS, TrackerSettings
 
 _SETTING_TYPES = {f.name: f.metadata["type"] for f in fields(TrackerSettings) if f.name != "model"}
-_REGULATORS = ("oracle", "rule")
+_SETTING_TYPES["locking"] = float
+_REGULATORS = ("oracle", "rule", "learned")
 _PEER_SETTINGS = dict.fromkeys(OPENCV_PEERS, ("weights", "threads")) | {
     STOCK_SAM2: ("weights", "threads", "device")
 }
@@ -34,11 +35,17 @@ class Contender:
     """Radii for the oracle to pick from, in place of the model's own regulator."""
     rule: tuple[float, ...] = ()
     """Radii for the confidence rule to widen through, in place of the model's own regulator."""
+    learned: tuple[float, ...] = ()
+    """Radii for the learned regulator to pick from, on its own as in the paper."""
+    locking: float | None = None
+    """That regulator's locking-state threshold K, in place of its usual one."""
 
     def __post_init__(self) -> None:
-        if sum(map(bool, (self.settings.radius, self.oracle, self.rule))) > 1:
-            raise ValueError("radius, oracle and rule each set the radius, so give only one")
-        for radius in self.oracle + self.rule:
+        if sum(map(bool, (self.settings.radius, self.oracle, self.rule, self.learned))) > 1:
+            raise ValueError("radius, oracle, rule and learned each set the radius: give only one")
+        if self.locking is not None and not (self.learned and self.locking >= 1):
+            raise ValueError("locking goes with learned, and is at least 1")
+        for radius in self.oracle + self.rule + self.learned:
             if not MIN_RADIUS <= radius <= MAX_RADIUS:
                 raise ValueError(f"radii must be from {MIN_RADIUS:g} to {MAX_RADIUS:g}")
 
@@ -49,7 +56,7 @@ class Contender:
         _check_name(name)
         allowed = _PEER_SETTINGS.get(name, (*_SETTING_TYPES, *_REGULATORS))
         values = {key: value for key, value in asdict(defaults).items() if key in allowed}
-        if name in OPENCV_PEERS:
+        if name in OPENCV_PEERS or (name == "vittrack" and peers):
             values["weights"] = peers
         try:
             for pair in filter(None, listed.split(",")):
@@ -57,8 +64,7 @@ class Contender:
                 if key not in allowed:
                     raise ValueError(f"no setting {key!r}; {name} has {', '.join(allowed)}")
                 values[key] = _read_value(key, value)
-            radii = {key: values.pop(key, ()) for key in _REGULATORS}
-            return cls(text, TrackerSettings(model=name, **values), **radii)
+            return cls(text, TrackerSettings(model=name)).variant(text, **values)
         except ValueError as error:
             raise ValueError(f"--model {text}: {error}") from None
 
@@ -67,9 +73,10 @@ class Contender:
         return self.settings.model in PEERS
 
     def variant(self, label: str, **changes: Any) -> Contender:
-        """Its settings with `changes`, which may name `oracle` or `rule` too."""
+        """Its settings with `changes`, which may name its other fields too."""
         radii = {key: changes.pop(key, ()) for key in _REGULATORS}
-        return Contender(label, replace(self.settings, **changes), **radii)
+        locking = changes.pop("locking", None)
+        return Contender(label, replace(self.settings, **changes), **radii, locking=locking)
 
     def fingerprint(self) -> str:
         """Changes whenever the weights, settings or code behind its boxes or times change."""
@@ -80,19 +87,25 @@ class Contender:
             from srrt_core.models import fingerprint
 
             identity = fingerprint(self.settings)
-        return digest(
-            files, identity, self.settings.model, self.settings.threads, self.oracle, self.rule
-        )
+        regulation = self.oracle, self.rule, self.learned, self.locking
+        return digest(files, identity, self.settings.model, self.settings.threads, regulation)
 
     def load(self) -> Loaded:
         if self.is_peer:
             return Loaded(self._peer_class()(self.settings))
 
+        from srrt_core.models import Plan
         from srrt_core.tracker import Tracker
 
         oracle = Oracle(self.oracle) if self.oracle else None
-        rule = ConfidenceRule(self.rule) if self.rule else None
-        return Loaded(Tracker(**asdict(self.settings), regulator=oracle or rule), oracle)
+        keywords = asdict(self.settings)
+        if oracle or self.rule:
+            keywords["regulator"] = oracle or ConfidenceRule(self.rule)
+        if self.learned:
+            usual = Plan.of(self.settings).learned_regulator()
+            locking = self.locking or usual.locking
+            keywords["regulator"] = replace(usual, radii=self.learned, locking=locking)
+        return Loaded(Tracker(**keywords), oracle)
 
     def _peer_class(self) -> Any:
         if self.settings.model == STOCK_SAM2:
@@ -109,10 +122,10 @@ def _check_name(name: str) -> None:
     if name in PEERS:
         return
 
-    from srrt_core.models import MODELS
+    from srrt_core.catalogue import model_names
 
-    if name not in MODELS:
-        raise ValueError(f"no model or peer {name!r}; there are {', '.join([*MODELS, *PEERS])}")
+    if name not in (models := model_names()):
+        raise ValueError(f"no model or peer {name!r}; there are {', '.join([*models, *PEERS])}")
 
 
 def _read_value(key: str, text: str) -> Any:

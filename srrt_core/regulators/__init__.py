@@ -24,6 +24,14 @@ class Regulator(ABC):
         """The radius at which to search this frame first."""
         return self.narrowest
 
+    def glanced(self, frame: Image, expected: Box) -> Regulator:
+        """The regulator for the rest of a frame that took a real search."""
+        return self
+
+    def lead(self, accepted: Candidate | None) -> Box | None:
+        """Another place that is worth a narrow search, given what the first search found."""
+        return None
+
     def widen(self, radius: float, doubtful: bool) -> float | None:
         """The radius at which to search the same frame again, or None to leave it at that."""
         return None

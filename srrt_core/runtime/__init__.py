@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
@@ -24,12 +25,21 @@ class Pass(NamedTuple):
 
     module: nn.Module
     examples: tuple[Array, ...]
+    batched: bool = False
+    """The examples are a batch of one, and its program takes a batch of any size."""
 
 
 class Program(Protocol):
     """A pass, ready to run from any thread. The caller owns the arrays that it returns."""
 
     def __call__(self, *inputs: Array) -> Sequence[Array]: ...
+
+
+def in_parts(program: Program, inputs: Sequence[Array], rows: int) -> list[Array]:
+    """Runs a batch as several of at most `rows`."""
+    starts = range(0, len(inputs[0]), rows)
+    parts = [program(*(each[start : start + rows] for each in inputs)) for start in starts]
+    return [np.concatenate(outputs) for outputs in zip(*parts, strict=True)]
 
 
 @dataclass(frozen=True)

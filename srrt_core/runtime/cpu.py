@@ -5,13 +5,15 @@ from __future__ import annotations
 import logging
 import os
 import platform
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from srrt_core.runtime import Array, Network, Program
+from srrt_core.errors import SetupError
+from srrt_core.runtime import Array, Network, Program, in_parts
 from srrt_core.runtime.cache import build_once, cache_folder, digest
 
 # Its official builds report to Microsoft unless this is set before they load.
@@ -22,18 +24,41 @@ logger = logging.getLogger(__name__)
 
 
 def open_program(model: Path | bytes, threads: int) -> Program:
+    return _program(_session(model, threads))
+
+
+def open_foreign(file: Path, inputs: tuple[str, ...], threads: int) -> Program:
+    """A user's ONNX file, which must take these inputs."""
+    try:
+        session = _session(file, threads)
+    except Exception as error:  # its errors share no base class
+        raise SetupError(f"{file} is damaged, or is not an ONNX network: {error}") from None
+    if tuple(given.name for given in session.get_inputs()) != inputs:
+        raise SetupError(f"{file} is another network: it does not take {' and '.join(inputs)}")
+    return _program(session)
+
+
+def _session(model: Path | bytes, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
     # Spinning workers gain a little on idle cores, and double the time on a robot's busy ones.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def _program(session: onnxruntime.InferenceSession) -> Program:
     names = [given.name for given in session.get_inputs()]
 
     def run(*inputs: Array) -> list[Array]:
         return session.run(None, dict(zip(names, inputs, strict=True)))
 
     return run
+
+
+def _row_by_row(program: Program, *inputs: Array) -> Sequence[Array]:
+    """A batch gains nothing on a CPU, so a graph for one serves them all."""
+    return program(*inputs) if len(inputs[0]) == 1 else in_parts(program, inputs, 1)
 
 
 def weight_limit() -> int:
@@ -86,4 +111,7 @@ class CpuRuntime:
                 "These weights have no activation ranges, so they run in float32, which is slower. "
                 "`srrt models calibrate` measures them."
             )
-        return {file.stem: open_program(file, self.threads) for file in folder.glob("*.onnx")}
+        return {
+            file.stem: partial(_row_by_row, open_program(file, self.threads))
+            for file in folder.glob("*.onnx")
+        }

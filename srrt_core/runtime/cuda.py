@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from srrt_core.runtime import Array, Network, Pass, Program
+from srrt_core.runtime import Array, Network, Pass, Program, in_parts
 
 _WARM_UP_RUNS = 3  # cuDNN and cuBLAS choose kernels and allocate, which a capture may not do
+_BATCHES = (1, 2, 4, 8)
 
 
 class HalfPrecision(nn.Module):
@@ -29,10 +30,12 @@ class _Graph:
     """A run costs one launch and one synchronisation."""
 
     @torch.no_grad()
-    def __init__(self, network_pass: Pass, device: torch.device) -> None:
+    def __init__(self, network_pass: Pass, device: torch.device, rows: int = 1) -> None:
         # The graph holds only addresses, so the weights and host buffers are kept alive here.
         self._module = HalfPrecision(network_pass.module).to(device)
-        self._inputs = [torch.tensor(array).pin_memory() for array in network_pass.examples]
+        self._inputs = [
+            torch.tensor(array.repeat(rows, axis=0)).pin_memory() for array in network_pass.examples
+        ]
         self._device = device
         self._stream = torch.cuda.Stream(device)
         self._graph = torch.cuda.CUDAGraph()
@@ -55,10 +58,21 @@ class _Graph:
     def __call__(self, *inputs: Array) -> list[Array]:
         with self._lock, torch.cuda.stream(self._stream):
             for host, array in zip(self._inputs, inputs, strict=True):
-                host.numpy()[...] = array
+                host.numpy()[: len(array)] = array
             self._graph.replay()
             self._stream.synchronize()
-            return [output.numpy().copy() for output in self._outputs]
+            return [output.numpy()[: len(inputs[0])].copy() for output in self._outputs]
+
+
+class _BatchedGraphs:
+    """A batch runs on the smallest graph that holds it. Its spare rows are ignored."""
+
+    def __init__(self, network_pass: Pass, device: torch.device) -> None:
+        self._graphs = {rows: _Graph(network_pass, device, rows) for rows in _BATCHES}
+
+    def __call__(self, *inputs: Array) -> list[Array]:
+        rows = next((rows for rows in _BATCHES if rows >= len(inputs[0])), _BATCHES[-1])
+        return in_parts(self._graphs[rows], inputs, rows)
 
 
 @dataclass(frozen=True)
@@ -70,4 +84,7 @@ class CudaRuntime:
 
     def load(self, network: Network) -> dict[str, Program]:
         device = torch.device(self.device)
-        return {name: _Graph(each, device) for name, each in network.passes().items()}
+        return {
+            name: _BatchedGraphs(each, device) if each.batched else _Graph(each, device)
+            for name, each in network.passes().items()
+        }

@@ -55,9 +55,12 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def choose_runtime(device: str, tuned: bool, threads: int | None) -> Runtime:
+def choose_threads(wanted: int | None) -> int:
+    return wanted or min(usable_cores(), _MOST_USEFUL_THREADS)
+
+
+def choose_runtime(device: str, tuned: bool, threads: int) -> Runtime:
     """`device` is one that `choose_device` gave."""
-    threads = threads or min(usable_cores(), _MOST_USEFUL_THREADS)
     if not tuned:
         from srrt_core.runtime.eager import EagerRuntime
 

@@ -22,8 +22,8 @@ class EagerRuntime:
     def load(self, network: Network) -> dict[str, Program]:
         torch.set_num_threads(self.threads)
         return {
-            name: partial(self._run, module.to(self.device))
-            for name, (module, _) in network.passes().items()
+            name: partial(self._run, each.module.to(self.device))
+            for name, each in network.passes().items()
         }
 
     @torch.inference_mode()

@@ -1,6 +1,7 @@
 """Activation ranges: what each input channel of each linear layer was seen to hold.
 
 A file is safetensors, with one 3 x channels tensor (low, mean, high) under "pass/layer".
+A checkpoint holds its own, under "*/layer" for every pass.
 """
 
 from __future__ import annotations
@@ -13,6 +14,8 @@ from safetensors.numpy import load_file
 
 from srrt_core.runtime import Array
 
+EVERY_PASS = "*"
+
 
 class Range(NamedTuple):
     low: Array
@@ -22,7 +25,7 @@ class Range(NamedTuple):
 
 def load_ranges(file: Path, pass_name: str) -> dict[str, Range]:
     return {
-        key.removeprefix(f"{pass_name}/"): Range(*rows.astype(np.float32))
+        key.partition("/")[2]: Range(*rows.astype(np.float32))
         for key, rows in load_file(file).items()
-        if key.startswith(f"{pass_name}/")
+        if key.startswith((f"{pass_name}/", f"{EVERY_PASS}/"))
     }

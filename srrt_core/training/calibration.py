@@ -8,9 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import cv2
+from safetensors.numpy import save
 from tqdm import tqdm
 
 from srrt_core.datasets.sequence import Sequence
+from srrt_core.files import write_whole
 from srrt_core.models import Plan
 from srrt_core.runtime.calibration import CalibratingRuntime
 from srrt_core.settings import TrackerSettings
@@ -25,9 +27,12 @@ _SMALLEST_TARGET = 8
 
 def calibrate(settings: TrackerSettings, sequences: Several[Sequence]) -> Path:
     plan = Plan.of(replace(settings, runtime="torch", carry=0))
+    if plan.network is None:
+        raise ValueError(f"{settings.model} does not run in int8, so it needs no ranges")
     runtime = CalibratingRuntime(plan.runtime)
-    tracker = Tracker(replace(plan, runtime=runtime).load())
-    runtime.forget()  # the warm-up's blank frames
+    recipe = replace(plan.recipe, glances=False)
+    tracker = Tracker(replace(plan, recipe=recipe, runtime=runtime).load())
+    runtime.recorder.forget()  # the warm-up's blank frames
     for sequence, wanted in zip(tqdm(sequences, unit="sequence"), itertools.cycle(_SCALES)):
         scale = min(max(wanted, _SMALLEST_TARGET / min(sequence.start[2:])), 1.0)
         for frame in sequence.frames.read(_FRAMES):
@@ -37,5 +42,5 @@ def calibrate(settings: TrackerSettings, sequences: Several[Sequence]) -> Path:
             else:
                 tracker.update(image)
     file = measured_ranges(plan.weights_hash)
-    runtime.save(file)
+    write_whole(file, save(runtime.recorder.ranges()))
     return file

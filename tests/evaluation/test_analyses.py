@@ -43,7 +43,11 @@ def test_the_gain_is_over_the_best_fixed_radius_without_redetection(analyse):
         *(f"fixed {r}" for r in (2, 3, 4, 6)),
         "rule 2/4",
         "rule 4/6",
+        "learned 2/4",
+        "learned 4/6",
+        "learned 2/4/6/8",
         "regulated",
+        "oracle 2/4/6/8",
     ]
     assert gain["sam2"]["Best fixed radius"] == 3
     assert gain["sam2"]["Gain"] == pytest.approx(2 * FRAME)
@@ -57,7 +61,19 @@ def test_variants_are_compared_on_the_sequences_that_all_finished(analyse):
 
 def test_components_are_added_one_at_a_time(analyse):
     rows = analyse("components").tables[0].as_json()
-    assert [row["AUC"] for row in rows.values()] == pytest.approx([6 * FRAME, 8 * FRAME, 9 * FRAME])
+    assert [row["AUC"] / FRAME for row in rows.values()] == pytest.approx([6, 8, 8, 8, 8, 9, 8])
+
+
+def test_the_locking_threshold_is_varied_up_to_never(analyse):
+    assert list(analyse("locking").tables[0].as_json())[::4] == ["K = 1", "K = inf"]
+
+
+def test_verdicts_are_counted_by_the_true_class(srrt, write_clip, tmp_path):
+    write_clip(tmp_path / "clip", frames=12, absent=[3, 4])
+    _, figures = srrt("analyse", "verdicts", tmp_path / "clip", "--model", "lite")
+    [table] = figures["tables"].values()
+    assert [sum(row.values()) for row in table.values()] == [9, 0, 0, 2]
+    assert table["within 2"]["within 2"] >= 7
 
 
 def test_each_attribute_gets_its_gain_and_its_share_of_widened_frames(analyse):

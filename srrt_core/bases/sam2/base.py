@@ -6,21 +6,19 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from srrt_core.bases import Candidate, Query, Sighting
+from srrt_core.bases.peaks import touches_edge
 from srrt_core.bases.sam2 import clicks
 from srrt_core.bases.sam2.look import Look
 from srrt_core.bases.sam2.masks import OFF, bounds, cells_in, clipped, isolate, spills
 from srrt_core.bases.sam2.memory import Entry, Memory
 from srrt_core.bases.sam2.passes import SIZE
-from srrt_core.geometry import Box, Image, Point, SearchRegion, crop
+from srrt_core.geometry import Box, Image, Point, SearchRegion, network_input
 from srrt_core.runtime import Array, Program
 from srrt_core.track import Silhouette
 
-_MEAN_COLOUR = (104, 116, 124)
-_EDGE = 0.01  # of the region's side
 # How far the first mask may reach past the drawn box. Raising it turns a part into its whole.
 _OVERHANG = 1.15
 # The overlap with the drawn box below which the box itself makes a better first mask.
@@ -44,7 +42,7 @@ class _Evidence(NamedTuple):
 
 
 def _pixels(frame: Image, area: Box) -> Array:
-    return cv2.cvtColor(crop(frame, area, SIZE, _MEAN_COLOUR), cv2.COLOR_BGR2RGB)[None]
+    return network_input(frame, area, SIZE)[None]
 
 
 def _fit(mask: Array, drawn: Box) -> float:
@@ -108,14 +106,20 @@ class Sam2Base:
         return list(zip(logits[0], qualities[0].tolist(), strict=True))
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
-        return [self._sight(frame, query) for query in queries]
+        if not queries:
+            return []
+        crops = np.concatenate([_pixels(frame, query.region.box) for query in queries])
+        outputs = self._search(crops, np.concatenate([each.memory.tokens() for each in queries]))
+        return [
+            self._sight(frame, query, *(each[row : row + 1] for each in (crops, *outputs)))
+            for row, query in enumerate(queries)
+        ]
 
-    def _sight(self, frame: Image, query: Query) -> Sighting:
+    def _sight(self, frame: Image, query: Query, pixels: Array, *outputs: Array) -> Sighting:
         memory: Memory = query.memory
         area = query.region.box
         expected = query.region.expected.relative_to(area)
-        pixels = _pixels(frame, area)
-        logits, qualities, presence, pointers, features = self._search(pixels, memory.tokens())
+        logits, qualities, presence, pointers, features = outputs
         candidates = []
         for whole, quality, pointer in zip(logits[0], qualities[0], pointers[0], strict=True):
             mask = isolate(whole, expected)
@@ -129,7 +133,7 @@ class Sam2Base:
                 candidate = Candidate(
                     _with_rim(memory.framing.placed_in(found.placed_in(area))),
                     _score(quality.item(), presence.item(), likeness),
-                    cut_off=min(found.x, found.y, 1 - found.right, 1 - found.bottom) < _EDGE,
+                    cut_off=touches_edge(found),
                     likeness=likeness,
                     silhouette=Silhouette.over(frame, area, mask),
                     evidence=_Evidence(features, mask, pointer, look),

@@ -30,7 +30,7 @@ def _passes(weights: Path) -> dict[str, Pass]:
     memory = zeros((1, VIEWS * side**2 + POINTERS * POINTER_TOKENS, MEMORY_WIDTH))
     return {
         "prompt": Pass(Prompt(network, SIZE), (pixels, zeros((1, 2, 2)))),
-        "search": Pass(Search(network, SIZE, VIEWS, POINTERS), (pixels, memory)),
+        "search": Pass(Search(network, SIZE, VIEWS, POINTERS), (pixels, memory), batched=True),
         "remember": Pass(
             Remember(network), (zeros((1, side, side, WIDTH)), zeros((1, 4 * side, 4 * side)))
         ),

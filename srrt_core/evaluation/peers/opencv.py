@@ -11,6 +11,7 @@ from srrt_core.errors import SetupError
 from srrt_core.evaluation.peers.answer import PeerAnswer
 from srrt_core.geometry import Box, Image
 from srrt_core.settings import TrackerSettings
+from srrt_core.weights import VITTRACK
 
 # The peer's name in `cv2`, and the build of OpenCV that has it.
 _CLASSES = {
@@ -21,13 +22,12 @@ _CLASSES = {
 }
 # The file for each field of the tracker's parameters.
 _NETWORKS = {
-    "opencv-vit": {"net": "object_tracking_vittrack_2023sep.onnx"},
+    "opencv-vit": {"net": VITTRACK.name},
     "opencv-nano": {
         "backbone": "nanotrack_backbone_sim.onnx",
         "neckhead": "nanotrack_head_sim.onnx",
     },
 }
-_HUB_REPOSITORIES = {"opencv-vit": "opencv/object_tracking_vittrack"}
 
 
 class OpenCvPeer:
@@ -88,15 +88,9 @@ def _find_network(settings: TrackerSettings, name: str) -> Path:
             raise SetupError(f"{settings.model} needs {file}, which is missing")
         return file
     advice = f"{settings.model} needs {name}: name a folder that holds it with --peers"
-    if settings.model not in _HUB_REPOSITORIES:
+    if name != VITTRACK.name:
         raise SetupError(advice)
-
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    repository = _HUB_REPOSITORIES[settings.model]
-    if isinstance(cached := try_to_load_from_cache(repository, name), str):
-        return Path(cached)
     try:
-        return Path(hf_hub_download(repository, name))
-    except Exception as error:  # Its type depends on the HTTP client of the hub's version.
-        raise SetupError(f"{advice}, since {repository} could not be fetched: {error}") from error
+        return VITTRACK.locate(None)
+    except SetupError as error:
+        raise SetupError(f"{advice}, since it could not be fetched: {error.__cause__}") from error

@@ -5,7 +5,7 @@ import torch
 from torch.nn import functional
 
 from srrt_core.bases.sam2.network import Prompt, Remember, Sam2, Search
-from srrt_core.models import MODELS
+from srrt_core.catalogue import MODELS
 
 transformers = pytest.importorskip("transformers")
 SIZE, SIDE = 224, 14

@@ -1,0 +1,1 @@
+"""The `lite` base tracker: a small network whose weights ship with the package."""

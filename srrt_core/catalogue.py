@@ -1,0 +1,104 @@
+"""The named pairings of a base tracker and a regulator: ours, and those that plug-ins add."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from srrt_core.bases import BaseTracker
+from srrt_core.bases.lite import passes as lite_passes
+from srrt_core.bases.lite.base import LiteBase
+from srrt_core.bases.lite.settings import LiteSettings
+from srrt_core.bases.sam2 import passes as sam2_passes
+from srrt_core.bases.sam2.base import Sam2Base
+from srrt_core.bases.vittrack import VitTrackBase
+from srrt_core.checkpoint import Checkpoint
+from srrt_core.errors import SetupError
+from srrt_core.judge import Bar, Thresholds
+from srrt_core.regulators.confidence import ConfidenceRule
+from srrt_core.runtime import Network
+from srrt_core.weights import VITTRACK, HubFile, PackagedFile
+
+if TYPE_CHECKING:
+    from srrt_core.models import Plan
+
+ENTRY_POINTS = "srrt.models"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    summary: str
+    base: Callable[[Plan], BaseTracker]
+    rule: ConfidenceRule = field(default_factory=lambda: ConfidenceRule((3.0, 6.0, 10.0)))
+    glances: bool = True
+    """The learned regulator is joined to the rule."""
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    weights: HubFile | PackagedFile | None = None
+    network: Callable[[Path, str, Path | None], Network] | None = None
+    """From the weights' file, their hash and their ranges. Without one, the model uses the CPU."""
+
+
+def _lite(plan: Plan) -> LiteBase:
+    assert plan.weights
+    settings = Checkpoint.read(plan.weights, "lite").settings_as(LiteSettings)
+    return LiteBase(plan.programs(), settings.width)
+
+
+def _vittrack(plan: Plan) -> VitTrackBase:
+    from srrt_core.runtime.cpu import open_foreign
+
+    assert plan.weights
+    return VitTrackBase(open_foreign(plan.weights, ("template", "search"), plan.threads))
+
+
+MODELS = {
+    "sam2": Recipe(
+        "SAM 2.1 tiny on the search region; gives masks",
+        lambda plan: Sam2Base(plan.programs()),
+        ConfidenceRule((3.0, 6.0)),
+        glances=False,
+        weights=HubFile("facebook/sam2.1-hiera-tiny", "model.safetensors", megabytes=156),
+        network=sam2_passes.network,
+    ),
+    "lite": Recipe(
+        "a small network for small CPUs; needs no download",
+        _lite,
+        ConfidenceRule((2.67, 6.0)),
+        glances=False,
+        weights=PackagedFile("lite"),
+        network=lite_passes.network,
+    ),
+    "vittrack": Recipe(
+        "OpenCV's VitTrack network under SRRT's regulator",
+        _vittrack,
+        ConfidenceRule((4.0, 8.0)),
+        glances=False,
+        thresholds=Thresholds(keep=Bar(0.3, 0), regain=Bar(0.5, 0), rediscover=Bar(0.7, 0, 2.5)),
+        weights=VITTRACK,
+    ),
+}
+
+
+def model_names() -> list[str]:
+    from importlib.metadata import entry_points
+
+    return [*MODELS, *sorted(entry_points(group=ENTRY_POINTS).names - MODELS.keys())]
+
+
+def find_recipe(name: str) -> Recipe:
+    """A plug-in is imported only when it is asked for, so a broken one harms no other model."""
+    if name in MODELS:
+        return MODELS[name]
+    from importlib.metadata import entry_points
+
+    for entry in entry_points(group=ENTRY_POINTS, name=name):
+        try:
+            recipe = entry.load()
+        except Exception as error:  # it is someone else's code
+            raise SetupError(f"the plug-in {name} ({entry.value}) failed: {error!r}") from error
+        if not isinstance(recipe, Recipe):
+            raise SetupError(f"the plug-in {name} ({entry.value}) is not a Recipe")
+        return recipe
+    raise ValueError(f"there is no model {name!r}; choose from {', '.join(model_names())}")

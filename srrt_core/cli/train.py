@@ -1,0 +1,169 @@
+"""`srrt train`: trains or fine-tunes a network, or packs data for that."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from srrt_core.checkpoint import Checkpoint
+from srrt_core.cli.options import at_least
+from srrt_core.regulators.learned.settings import BACKBONES
+from srrt_core.runtime.cache import digest
+from srrt_core.runtime.devices import choose_device, usable_cores
+from srrt_core.weights import PackagedFile
+
+_NETWORKS = {"lite": "the `lite` base tracker", "regulator": "the learned regulator"}
+_SHIPPED = "shipped"
+_FINE_TUNING = 0.25  # of the preset's rates, so that a little data does not undo a long training
+
+
+def _positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"expected a number above 0, not {text!r}")
+    return float(text)
+
+
+def _add_data_options(parser: argparse.ArgumentParser, count: str | None) -> None:
+    parser.add_argument(
+        "--data",
+        nargs=count,
+        required=True,
+        metavar="PATH",
+        help="what `srrt eval` reads, COCO, ImageNet VID, images with masks, or a pack",
+    )
+    parser.add_argument(
+        "--exclude", type=Path, metavar="FILE", help="sequences or images to leave out, one a line"
+    )
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    models = parser.add_subparsers(dest="model", required=True, metavar="MODEL")
+    for name, summary in _NETWORKS.items():
+        model = models.add_parser(name, help=summary, description=f"Train {summary}.")
+        add = model.add_argument
+        _add_data_options(model, "+")
+        add("--out", type=Path, required=True, metavar="FILE", help="the checkpoint to write")
+        add("--shares", type=_positive, nargs="+", metavar="N", help="how often to use each PATH")
+        length = model.add_mutually_exclusive_group().add_argument
+        length("--minutes", type=_positive, metavar="N", help="fit the schedule into this time")
+        length("--steps", type=at_least(1), metavar="N", help="in place of the preset's")
+        add("--from", dest="start", metavar="FILE", help=f"fine-tune a checkpoint, or `{_SHIPPED}`")
+        add("--preset", default="small", help="small (default), gpu for lite, paper for regulator")
+        if name == "regulator":
+            add("--backbone", choices=BACKBONES, help="in place of the preset's")
+        add("--batch", type=at_least(1), metavar="N", help="scenes in a step, for each process")
+        add("--rate", type=_positive, metavar="R", help="the peak learning rate")
+        add("--seed", type=at_least(0), default=0, metavar="N")
+        add("--device", default="auto", help="auto, cpu, cuda or cuda:N")
+        add("--threads", type=at_least(1), metavar="N", help="for torch, in each process")
+        add("--workers", type=at_least(0), metavar="N", help="processes that draw the batches")
+        model.set_defaults(action=_train)
+    summary = "pack one PATH into a few compact files, to train on later or elsewhere"
+    pack = models.add_parser("pack", help=summary, description=summary)
+    _add_data_options(pack, None)
+    pack.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="a new folder")
+    pack.set_defaults(action=_pack)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    arguments.action(arguments)
+
+
+def _pack(arguments: argparse.Namespace) -> None:
+    from tempfile import TemporaryDirectory
+
+    from srrt_core.training.pack import read_pack
+    from srrt_core.training.sources import pack, read_exclusions
+
+    out: Path = arguments.out
+    if out.exists():
+        raise ValueError(f"{out} exists already; name a new folder")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    # Named only once it is whole, since half a pack would train without a complaint.
+    with TemporaryDirectory(dir=out.parent, prefix=".packing") as scratch:
+        (draft := Path(scratch, out.name)).mkdir()
+        pack(arguments.data, read_exclusions(arguments.exclude), draft)
+        draft.rename(out)
+    print(f"Packed {len(read_pack(out))} objects into {out}")
+
+
+def _lesson(arguments: argparse.Namespace, start: Checkpoint | None) -> Any:
+    from srrt_core.training.presets import PRESETS
+
+    presets = PRESETS[arguments.model]
+    if arguments.preset not in presets:
+        raise ValueError(f"{arguments.model} has the presets {' and '.join(presets)}")
+    lesson: Any = presets[arguments.preset]
+    settings, schedule = lesson.settings, lesson.schedule
+    if backbone := getattr(arguments, "backbone", None):
+        if start:
+            raise ValueError("a checkpoint has its backbone, so give --from or --backbone")
+        settings = replace(settings, backbone=backbone)
+    scale = arguments.rate / schedule.rate if arguments.rate else _FINE_TUNING if start else 1
+    schedule = replace(
+        schedule,
+        steps=arguments.steps or schedule.steps,
+        batch=arguments.batch or schedule.batch,
+        rate=scale * schedule.rate,
+        pretrained_rate=scale * schedule.pretrained_rate,
+    )
+    settings = start.settings_as(type(settings)) if start else settings
+    return replace(lesson, settings=settings, schedule=schedule)
+
+
+def _train(arguments: argparse.Namespace) -> None:
+    import torch
+
+    from srrt_core.training.sources import gather, read_exclusions
+    from srrt_core.training.team import join_team
+    from srrt_core.training.trainer import Run, Trainer, run_folder
+
+    out: Path = arguments.out
+    if out.exists():
+        raise ValueError(f"{out} exists already; choose another --out, or delete it")
+    given = None if arguments.start == _SHIPPED else arguments.start
+    start_file = arguments.start and PackagedFile(arguments.model).locate(given)
+    start = Checkpoint.read(start_file, arguments.model) if start_file else None
+    lesson, excluded = _lesson(arguments, start), read_exclusions(arguments.exclude)
+    device = choose_device(arguments.device)
+    cores = max(usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")), 1)
+    spare = cores // 8 if device == "cpu" else cores - 1
+    workers = spare if arguments.workers is None else arguments.workers
+    torch.set_num_threads(arguments.threads or max(cores - workers, 1))
+    corpus = gather(arguments.data, arguments.shares, excluded, run_folder(out) / "packs")
+    description = {
+        "model": arguments.model,
+        **asdict(lesson.settings),
+        **asdict(lesson.schedule),
+        "minutes": arguments.minutes,
+        "seed": arguments.seed,
+        "objects": [len(source) for source in corpus.sources],
+        "shares": list(corpus.shares),
+        "start": start_file and digest([start_file])[:16],
+    }
+    run = Run(
+        arguments.model,
+        lesson,
+        corpus,
+        out,
+        arguments.minutes,
+        arguments.seed,
+        workers,
+        start,
+        description,
+    )
+    run_folder(out).mkdir(parents=True, exist_ok=True)
+    try:
+        with join_team(device) as team, FileLock(run_folder(out) / f"{team.rank}.lock", timeout=0):
+            figures = Trainer(run, team).train()
+    except Timeout:
+        raise ValueError(f"another run is training {out} now") from None
+    if team.leads:
+        scores = ", ".join(f"{name} {value:.3f}" for name, value in figures.items())
+        print(f"Saved {out}. Validation: {scores}\nCurves: tensorboard --logdir {run_folder(out)}")
