@@ -21,6 +21,9 @@ _MOST_FRAMES_AHEAD = 12
 # Of the time between frames, how long a new search is awaited where flow has failed. Raising it
 # holds fewer boxes behind a slow camera, and starts to skip frames.
 _PATIENCE = 0.6
+# Seconds. After a search that took longer, the next is awaited where flow has failed. Raising it
+# answers more frames on a slow computer, with boxes that are that much older.
+_LONGEST_HOLD = 0.4
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -73,7 +76,7 @@ class Pacer(Generic[Key]):
         self._search: Future[dict[Key, Track]] | None = None
         self._frames: list[Image] = []  # the one being searched, and those since
         self._answers: dict[Key, Answer] = {}
-        self._last_call = monotonic()
+        self._last_call, self._last_cost = monotonic(), 0.0
 
     def update(
         self,
@@ -97,12 +100,13 @@ class Pacer(Generic[Key]):
             self._carry(frame)
             return self._answers
 
-        new = self._search = self.thread.submit(lambda: dict(zip(targets, search(), strict=True)))
+        new = self._search = self.thread.submit(self._run, targets, search)
         self._frames = [frame]
         if not wait([new], deadline).done and self._can_carry(frame):
             self._carry(frame)
             held = any(each.source is Source.HELD for each in self._answers.values())
-            if not (held and wait([new], patient_until - monotonic()).done):
+            patience = None if self._last_cost > _LONGEST_HOLD else patient_until - monotonic()
+            if not (held and wait([new], patience).done):
                 return self._answers
         self._collect(new, targets)
         return self._answers
@@ -112,6 +116,14 @@ class Pacer(Generic[Key]):
         if self._search:
             self._collect(self._search, ())
         self._answers = {}
+
+    def _run(
+        self, targets: Sequence[Key], search: Callable[[], Sequence[Track]]
+    ) -> dict[Key, Track]:
+        began = monotonic()
+        tracks = dict(zip(targets, search(), strict=True))
+        self._last_cost = monotonic() - began
+        return tracks
 
     def _keep(self, targets: Sequence[Key]) -> None:
         self._answers = {key: self._answers[key] for key in targets if key in self._answers}

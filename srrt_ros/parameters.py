@@ -50,7 +50,7 @@ def _typed(setting: Field[Any], value: Any) -> Any:
 
 
 def _changed(settings: Settings, values: Mapping[str, Any]) -> Settings:
-    changes = {}
+    changes: dict[str, Any] = {}
     for setting in fields(settings):
         if setting.name not in values:
             continue

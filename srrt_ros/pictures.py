@@ -3,19 +3,60 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from rclpy.duration import Duration
 from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Header
 
+from srrt_core.geometry import Image as Pixels
 from srrt_core.rendering import draw_masks, draw_tracks
 from srrt_ros.messages import image_message
 from srrt_ros.parameters import Parameters
 from srrt_ros.report import Report
 
 DEBUG_TOPIC = "~/debug_image"
+# Images in a row that a viewer may leave unconfirmed. Raising it suits links with a long delay.
+_MOST_UNCONFIRMED = 5
+# After sending an image, a topic rests for this many times the processor time that it took.
+_REST = 10
+
+
+class _Outlet:
+    """A topic of pictures that holds back while a viewer is not keeping up.
+
+    rclpy holds Python's lock while it publishes, and Fast DDS takes many times longer over an
+    image once a reader's queue is full. The worker would stand still for that long.
+    """
+
+    def __init__(self, node: Node, kind: type, topic: str) -> None:
+        # Reliable suits every viewer.
+        self.publisher = node.create_publisher(kind, topic, 1)
+        self._compressed = kind is CompressedImage
+        self._unconfirmed, self._rested_at = 0, 0.0
+
+    def watched(self) -> bool:
+        return self.publisher.get_subscription_count() > 0
+
+    def ready(self) -> bool:
+        if self.publisher.wait_for_all_acked(Duration()):
+            self._unconfirmed = 0
+        return self.watched() and self._unconfirmed < _MOST_UNCONFIRMED
+
+    def rest(self) -> float:
+        """The seconds until it should send again."""
+        return self._rested_at - time.monotonic()
+
+    def send(self, picture: Pixels, header: Header) -> None:
+        message = image_message(picture, header, self._compressed)
+        began = time.thread_time()
+        self.publisher.publish(message)
+        self._rested_at = time.monotonic() + _REST * (time.thread_time() - began)
+        self._unconfirmed += 1
 
 
 class _Painter:
@@ -49,18 +90,19 @@ class _Painter:
 
 class Pictures:
     def __init__(self, node: Node, parameters: Parameters) -> None:
-        # Reliable suits every viewer. With a depth of one, a slow viewer only misses images.
-        self._masks = node.create_publisher(Image, "~/mask", 1)
-        self._raw = node.create_publisher(Image, DEBUG_TOPIC, 1)
+        self._mask, raw = _Outlet(node, Image, "~/mask"), _Outlet(node, Image, DEBUG_TOPIC)
         # Viewers look for it under the raw topic's name, also if that is remapped.
-        self._jpeg = node.create_publisher(CompressedImage, f"{self._raw.topic_name}/compressed", 1)
-        self._mask_painter = _Painter(self._paint_mask, lambda: 0.0)
-        self._debug_painter = _Painter(self._paint_debug, lambda: 1 / parameters.node.debug_rate)
+        jpeg = _Outlet(node, CompressedImage, f"{raw.publisher.topic_name}/compressed")
+        self._debug = raw, jpeg
+        self._mask_painter = _Painter(self._paint_mask, self._mask.rest)
+        self._debug_painter = _Painter(
+            self._paint_debug, lambda: max(1 / parameters.node.debug_rate, raw.rest(), jpeg.rest())
+        )
 
     def publish(self, report: Report) -> None:
-        if self._masks.get_subscription_count():
+        if self._mask.watched():
             self._mask_painter.offer(report)
-        if self._raw.get_subscription_count() or self._jpeg.get_subscription_count():
+        if any(outlet.watched() for outlet in self._debug):
             self._debug_painter.offer(report)
 
     def close(self) -> None:
@@ -69,11 +111,11 @@ class Pictures:
         self._debug_painter.close()
 
     def _paint_mask(self, report: Report) -> None:
-        mask = draw_masks(report.size, list(report.tracks.values()))
-        self._masks.publish(image_message(mask, report.header))
+        if self._mask.ready():
+            self._mask.send(draw_masks(report.size, list(report.tracks.values())), report.header)
 
     def _paint_debug(self, report: Report) -> None:
-        picture = draw_tracks(report.pixels, report.tracks)
-        for publisher in (self._raw, self._jpeg):
-            if publisher.get_subscription_count():
-                publisher.publish(image_message(picture, report.header, publisher is self._jpeg))
+        if outlets := [outlet for outlet in self._debug if outlet.ready()]:
+            picture = draw_tracks(report.pixels, report.tracks)
+            for outlet in outlets:
+                outlet.send(picture, report.header)

@@ -35,7 +35,8 @@ class SlowTracker:
 
 
 @pytest.fixture
-def slow():
+def slow(monkeypatch):
+    monkeypatch.setattr("srrt_core.pacing._LONGEST_HOLD", 1000)
     tracker = SlowTracker()
     yield tracker
     tracker.may_end.release()
@@ -128,6 +129,12 @@ def test_nothing_is_carried_across_an_interruption(ask, slow):
 
 def test_a_slow_camera_leaves_time_to_wait_where_flow_fails(ask, slow):
     ask.pacer._last_call -= 100
+    threading.Timer(0.05, slow.may_end.release).start()
+    assert ask(1, image=TEXTURE[::-1]) == {"a": Source.SEARCHED}
+
+
+def test_no_box_is_held_on_a_computer_whose_searches_take_long(ask, slow, monkeypatch):
+    monkeypatch.setattr("srrt_core.pacing._LONGEST_HOLD", 0)
     threading.Timer(0.05, slow.may_end.release).start()
     assert ask(1, image=TEXTURE[::-1]) == {"a": Source.SEARCHED}
 

@@ -212,3 +212,27 @@ def test_compressed_images_match_cv_bridge(cv_bridge):
     }
     for kind, expected in cv_bridge("bgr8", messages).items():
         assert difference(decode_compressed(messages[kind]["data"]), expected).max() <= 2, kind
+
+
+OLD_NUMPY = """
+import pickle, sys, types
+# Without the package's __init__, which needs more than NumPy and OpenCV.
+sys.modules["srrt_core"] = package = types.ModuleType("srrt_core")
+package.__path__ = [sys.argv[1]]
+from srrt_core.pixels import decode_raw
+pictures = [decode_raw(*case).tolist() for case in pickle.load(sys.stdin.buffer)]
+pickle.dump(pictures, sys.stdout.buffer)
+"""
+
+
+def test_numpy_1_converts_every_encoding_alike():
+    python = ["/usr/bin/python3", "-B", "-c"]
+    check = "import cv2, numpy; assert numpy.__version__ < '2'"
+    if not Path(python[0]).exists() or subprocess.run([*python, check]).returncode:
+        pytest.skip("needs a system Python with NumPy 1 and OpenCV")
+    noise = np.random.default_rng(0).bytes(3 * 8 * 67)
+    cases = [(noise, encoding, 8, 8, 67, True) for encoding in ENCODINGS]
+    command = [*python, OLD_NUMPY, Path(__file__).parents[1] / "srrt_core"]
+    output = subprocess.check_output(command, input=pickle.dumps(cases))
+    for case, picture in zip(cases, pickle.loads(output), strict=True):
+        assert difference(decode_raw(*case), np.array(picture)).max() <= 1, case[1]

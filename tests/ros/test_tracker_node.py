@@ -10,7 +10,12 @@ from srrt.msg import Track as TrackMessage
 from std_msgs.msg import String
 
 from srrt_core import Box
+from srrt_core.bases.relay import Relay
+from srrt_core.datasets.frames import open_frames
+from srrt_core.settings import TrackerSettings
 from srrt_ros.messages import SECOND, image_message, read_box, read_stamp
+from srrt_ros.player_node import Playback, PlayerNode
+from srrt_ros.tracker_node import TrackerNode
 from tests.ros.bench import BEST_EFFORT, BOX, RELIABLE, header, picture, place, scene
 from tests.test_pixels import make_layouts
 
@@ -220,3 +225,32 @@ def test_the_usual_encodings_with_padded_rows_reach_the_model_as_one_scene(ready
         message.encoding, message.width = encoding, 64
         assert ready.show(message).tracks[0].state == TrackMessage.TRACKING
         assert np.abs(ready.base.frame.astype(int) - pixels).max() <= 2
+
+
+def test_the_model_has_run_before_the_node_says_that_it_is_ready(new_context, cleanup, monkeypatch):
+    order = []
+    search, subscribe = Relay.search, TrackerNode.create_subscription
+    monkeypatch.setattr(Relay, "search", lambda *a: order.append("search") or search(*a))
+    monkeypatch.setattr(
+        TrackerNode, "create_subscription", lambda *a: order.append(a[2]) or subscribe(*a)
+    )
+    cleanup.callback(TrackerNode(TrackerSettings(), context=new_context()).destroy_node)
+    assert (order[0], order[-1]) == ("search", "~/init")
+
+
+@pytest.mark.parametrize("speed", [0.5, 4])
+def test_each_replayed_image_is_counted_as_processed_or_skipped(
+    ready, new_context, run_node, clip, speed
+):
+    ready.follow()
+    ready.base.may_finish.clear()
+    ready.base.inferring.clear()
+    source = open_frames(clip / "video.mp4")
+    run_node(PlayerNode(source, Playback(speed, loop=True), context=new_context()))
+    ready.probe.until(ready.base.inferring.is_set)
+    inbox, tally = ready.node._inbox, ready.node._worker.tally
+    newest = inbox.newest().number + 5
+    ready.probe.until(lambda: inbox.newest().number >= newest)
+    ready.base.may_finish.set()
+    ready.probe.until(lambda: tally.processed + tally.skipped > newest)
+    assert tally.skipped >= 4
