@@ -10,6 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from rclpy.duration import Duration
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
@@ -35,7 +36,7 @@ class _Outlet:
 
     def __init__(self, node: Node, kind: type, topic: str) -> None:
         # Reliable suits every viewer.
-        self.publisher = node.create_publisher(kind, topic, 1)
+        self.publisher: Publisher = node.create_publisher(kind, topic, 1)
         self._compressed = kind is CompressedImage
         self._unconfirmed, self._rested_at = 0, 0.0
 

@@ -34,9 +34,11 @@ def test_one_click_in_rqt_starts_a_model_with_masks(viewing, shown):
 def test_two_corners_in_any_order_make_a_box(viewing, masks, mode):
     bench = viewing("-p", f"clicks:={mode}", masks=masks)
     clicks = bench.sender(Point, "front/image_raw_mouse_left")
-    for x, y in [(9.0, 9.0), (9.0, 9.0), (40.0, 10.0), (20.0, 30.0)]:
-        clicks.publish(Point(x=x, y=y))
+    for _ in range(2):
+        clicks.publish(Point(x=9.0, y=9.0))
     assert "at least" in bench.event("refused").reason
+    clicks.publish(Point(x=40.0, y=10.0))
+    clicks.publish(Point(x=20.0, y=30.0))
     assert read_box(bench.event("following").box) == Box(20, 10, 20, 20)
 
 
