@@ -14,7 +14,7 @@
     stale_timeout: 0.5
     history_seconds: 3.0
     history_megabytes: 256.0
-    max_targets: 1
+    max_targets: 8
     # follow_id: car
     clicks: auto
     rectified: false

@@ -21,15 +21,13 @@ Box search_region
 # Where this answer comes from:
 # the library's tracker was given this image and answered in time, so the last step is this answer;
 uint8 SEARCHED=0
-# the library was busy, with this image or an earlier one, and optical flow moved its last answer
-# here (a LOST answer is repeated);
+# the library was busy, with this image or an earlier one, and optical flow or the learned
+# regulator moved its last answer here (a LOST answer is repeated);
 uint8 CARRIED=1
-# the library was busy and flow could not follow, so the box is where the target was last seen;
-uint8 HELD=2
 # the target was started on this image;
-uint8 STARTED=3
+uint8 STARTED=2
 # no usable image came, or the node is ending: LOST, with radius 0.
-uint8 UNSEEN=4
+uint8 UNSEEN=3
 uint8 source
 
 # The number of the Event that started this target, or last corrected it.

@@ -31,7 +31,7 @@ ENTRY_POINTS = "srrt.models"
 class Recipe:
     summary: str
     base: Callable[[Plan], BaseTracker]
-    rule: ConfidenceRule = field(default_factory=lambda: ConfidenceRule((3.0, 6.0, 10.0)))
+    rule: ConfidenceRule = field(default_factory=lambda: ConfidenceRule((3.0, 6.0, 8.0)))
     glances: bool = True
     """The learned regulator is joined to the rule."""
     thresholds: Thresholds = field(default_factory=Thresholds)
@@ -57,8 +57,6 @@ MODELS = {
     "sam2": Recipe(
         "SAM 2.1 tiny on the search region; gives masks",
         lambda plan: Sam2Base(plan.programs()),
-        ConfidenceRule((3.0, 6.0)),
-        glances=False,
         weights=HubFile("facebook/sam2.1-hiera-tiny", "model.safetensors", megabytes=156),
         network=sam2_passes.network,
     ),
@@ -67,6 +65,7 @@ MODELS = {
         _lite,
         ConfidenceRule((2.67, 6.0)),
         glances=False,
+        thresholds=Thresholds(trust=0.6),
         weights=PackagedFile("lite"),
         network=lite_passes.network,
     ),
@@ -74,7 +73,6 @@ MODELS = {
         "OpenCV's VitTrack network under SRRT's regulator",
         _vittrack,
         ConfidenceRule((4.0, 8.0)),
-        glances=False,
         thresholds=Thresholds(keep=Bar(0.3, 0), regain=Bar(0.5, 0), rediscover=Bar(0.7, 0, 2.5)),
         weights=VITTRACK,
     ),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from srrt_core import sweep
@@ -44,16 +45,18 @@ def _regulated_search(
     frame: Image, target: Target, regulator: Regulator, expected: Box
 ) -> Searches[tuple[Sighting, Box]]:
     """Also gives the expected box, which the base tracker may have bettered."""
-    judge, region = target.judge, SearchRegion(expected, regulator.choose(frame, expected))
+    region = SearchRegion(expected, regulator.choose(frame, expected))
     sighting = yield Query(target.memory, region, thorough=target.unsettled)
     expected = sighting.region.expected
+    best = partial(target.judge.accept, expected=expected)
     if not sighting.carried:
         regulator = regulator.glanced(frame, expected)
-    if lead := regulator.lead(judge.accept(sighting.candidates, expected)):
+    if lead := regulator.lead(first := best(sighting.candidates)):
         close = yield Query(target.memory, SearchRegion(lead, regulator.narrowest), thorough=True)
-        sighting = Sighting(sighting.region, sighting.candidates + close.candidates)
+        both = sighting.candidates + close.candidates
+        sighting = Sighting(sighting.region if best(both) is first else close.region, both)
     while radius := regulator.widen(
-        sighting.region.radius, judge.doubts(judge.accept(sighting.candidates, expected))
+        sighting.region.radius, target.judge.doubts(best(sighting.candidates))
     ):
         wider = yield from _survey(target, regulator, SearchRegion(expected, radius))
         sighting = Sighting(wider.region, sighting.candidates + wider.candidates)

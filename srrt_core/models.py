@@ -14,7 +14,7 @@ from srrt_core.bases.relay import Relay
 from srrt_core.catalogue import Recipe, find_recipe
 from srrt_core.geometry import Box, SearchRegion
 from srrt_core.judge import Thresholds
-from srrt_core.regulators import Regulator
+from srrt_core.regulators import Glance, Regulator
 from srrt_core.regulators.joined import JoinedRegulator
 from srrt_core.regulators.learned import passes as regulator_passes
 from srrt_core.regulators.learned.regulator import LearnedRegulator
@@ -36,6 +36,7 @@ class Model:
     """The device and precision, for people to read."""
     weights_hash: str = ""
     segmenter: Segmenter | None = None
+    glance: Glance | None = None
 
 
 @dataclass(frozen=True)
@@ -84,21 +85,30 @@ class Plan:
         return LearnedRegulator(self.runtime.load(network), shape, self.recipe.rule.radii)
 
     def load(self) -> Model:
-        regulator: Regulator = self.recipe.rule
-        if self.recipe.glances or self.settings.regulator:
-            regulator = JoinedRegulator(self.recipe.rule, self.learned_regulator())
-        base = self.recipe.base(self)
-        segmenter = base if isinstance(base, Segmenter) else None
-        relay, thresholds = Relay(base, self.settings.carry), self.recipe.thresholds
-        _warm_up(relay, self.recipe.rule.radii)
-        return Model(relay, regulator, thresholds, self.device, self.weights_hash, segmenter)
+        recipe = self.recipe
+        learned = self.learned_regulator() if recipe.glances or self.settings.regulator else None
+        base = recipe.base(self)
+        model = Model(
+            Relay(base, self.settings.carry),
+            JoinedRegulator(recipe.rule, learned) if learned else recipe.rule,
+            recipe.thresholds,
+            self.device,
+            self.weights_hash,
+            base if isinstance(base, Segmenter) else None,
+            learned.glance if learned else None,
+        )
+        _warm_up(model)
+        return model
 
 
-def _warm_up(base: BaseTracker, radii: tuple[float, ...]) -> None:
+def _warm_up(model: Model) -> None:
     """A first run allocates and picks kernels, which a real target should not wait for."""
     frame, box = np.zeros((192, 192, 3), np.uint8), Box(64, 64, 64, 64)
-    memory, _ = base.start(frame, box, SearchRegion(box, radii[0]))
-    base.search(frame, [Query(memory, SearchRegion(box, radii[0]))])
+    region = SearchRegion(box, model.regulator.narrowest)
+    memory, _ = model.base.start(frame, box, region)
+    model.base.search(frame, [Query(memory, region)])
+    if model.glance:
+        model.glance(frame, box, frame)
 
 
 def _tracking_code() -> list[Path]:

@@ -12,7 +12,7 @@ from srrt_core.inputs import checked_box, checked_frame, checked_mark, checked_t
 from srrt_core.judge import Judge
 from srrt_core.models import Model, Plan
 from srrt_core.motion import Motion, roomy
-from srrt_core.regulators import Regulator
+from srrt_core.regulators import Glance, Regulator
 from srrt_core.regulators.fixed import FixedRadius
 from srrt_core.settings import TrackerSettings
 from srrt_core.target import Target
@@ -64,6 +64,11 @@ class Tracker:
     def gives_masks(self) -> bool:
         """If it does, it can also start on a point."""
         return self._model.segmenter is not None
+
+    @property
+    def glance(self) -> Glance | None:
+        """What a `Pacer` asks where optical flow fails."""
+        return self._model.glance
 
     def spawn(self) -> Tracker:
         """A tracker for another target, with these settings and on these loaded networks."""

@@ -32,7 +32,7 @@ class NodeSettings:
     history_seconds: float = _amount(3.0, "how long images are held for boxes that come late")
     history_megabytes: float = _amount(256.0, "the most memory that held images may take")
     max_targets: int = _setting(
-        1,
+        8,
         int,
         "targets followed at once; at 1 a new box replaces the target, else one more is refused",
         f"from 1 to {MAX_TARGETS}",

@@ -22,7 +22,7 @@ _BUDGET = 0.8
 # and loses more fast targets on the way.
 _LONGEST_STRIDE = 0.2
 # A stride may always span this many times what it costs, or a slow computer would never catch up.
-_LEAST_SPEED = 3.0
+_LEAST_SPEED = 4.0
 # Seconds for which a catch-up keeps the model from the other targets' searches.
 _TURN = 0.15
 

@@ -24,6 +24,8 @@ def found(number, y=100):
 class SlowTracker:
     """Each search lasts until the test lets it end. A frame's time is its number."""
 
+    glance = None
+
     def __init__(self):
         self.searched, self.answer = [], found
         self.may_end = threading.Semaphore(1)
@@ -35,8 +37,7 @@ class SlowTracker:
 
 
 @pytest.fixture
-def slow(monkeypatch):
-    monkeypatch.setattr("srrt_core.pacing._LONGEST_HOLD", 1000)
+def slow():
     tracker = SlowTracker()
     yield tracker
     tracker.may_end.release()
@@ -81,8 +82,24 @@ def test_a_late_loss_overrules_the_flow(paced, slow):
     assert [paced.update(frame(number), number) for number in (2, 3)] == [LOST, LOST]
 
 
-def test_the_box_is_held_where_flow_cannot_follow(paced):
-    assert paced.update(TEXTURE[::-1], 2).box == pytest.approx(found(1).box, abs=0.5)
+def test_a_small_late_correction_is_applied_to_the_carried_box(paced, slow):
+    paced.update(frame(2), 2)
+    slow.answer = lambda number: found(number, y=105)
+    end_search(paced, slow)
+    assert paced.update(frame(3), 3).box == pytest.approx(found(3, y=105).box, abs=0.5)
+
+
+def test_it_waits_rather_than_repeat_a_box_that_nothing_can_follow(paced, slow):
+    slow.answer = lambda number: found(number, y=100 if number < 2 else 30)
+    threading.Timer(0.05, slow.may_end.release, [2]).start()
+    assert paced.update(TEXTURE[::-1], 2) == found(2, y=30)
+
+
+def test_a_glance_answers_where_flow_fails(slow):
+    slow.glance = lambda before, box, after: box._replace(y=7)
+    paced = PacedTracker(slow, deadline=0.001)
+    paced.update(frame(0), 0)
+    assert paced.update(TEXTURE[::-1], 1).box == found(0, y=7).box
 
 
 def test_it_waits_for_the_tracker_when_the_frames_change_size(paced, slow):
@@ -96,22 +113,16 @@ def ask(slow):
     """Gives the source of each target's answer, from a pacer whose first search is over."""
     pacer = Pacer()
 
-    def ask(number, targets="a", image=None):
+    def ask(number, targets="a"):
         def search():
-            return [slow.update(image, number)] * len(targets)
+            return [slow.update(None, number)] * len(targets)
 
-        answers = pacer.update(frame(number) if image is None else image, targets, search, 0.001)
+        answers = pacer.update(frame(number), targets, search, 0.001)
         return {name: answer.source for name, answer in answers.items()}
 
     assert ask(0) == {"a": Source.SEARCHED}
     ask.pacer = pacer
     return ask
-
-
-def test_a_held_box_is_marked_so_until_the_next_search_ends(ask):
-    cut = TEXTURE[::-1]
-    sources = [ask(1)["a"], ask(2, image=cut)["a"], ask(3, image=cut)["a"]]
-    assert sources == [Source.CARRIED, Source.HELD, Source.HELD]
 
 
 def test_a_new_target_holds_up_no_other_and_a_dropped_one_is_gone(ask, slow):
@@ -127,24 +138,12 @@ def test_nothing_is_carried_across_an_interruption(ask, slow):
     assert ask(1) == {"a": Source.SEARCHED}
 
 
-def test_a_slow_camera_leaves_time_to_wait_where_flow_fails(ask, slow):
-    ask.pacer._last_call -= 100
-    threading.Timer(0.05, slow.may_end.release).start()
-    assert ask(1, image=TEXTURE[::-1]) == {"a": Source.SEARCHED}
-
-
-def test_no_box_is_held_on_a_computer_whose_searches_take_long(ask, slow, monkeypatch):
-    monkeypatch.setattr("srrt_core.pacing._LONGEST_HOLD", 0)
-    threading.Timer(0.05, slow.may_end.release).start()
-    assert ask(1, image=TEXTURE[::-1]) == {"a": Source.SEARCHED}
-
-
 def test_flow_never_runs_far_ahead_of_the_tracker(paced, slow):
-    for number in range(2, 13):
+    for number in range(2, 16):
         paced.update(frame(number), number)
     slow.answer = lambda number: LOST
     threading.Timer(0.05, slow.may_end.release).start()
-    assert paced.update(frame(13), 13) == LOST
+    assert paced.update(frame(16), 16) == LOST
 
 
 def test_within_the_deadline_every_answer_is_the_trackers_own(slow):

@@ -52,8 +52,6 @@ def _only_model(arguments: argparse.Namespace) -> Contender:
         raise ValueError("an analysis takes one --model, and compares variants of it")
     if model.is_peer:
         raise ValueError(f"{model.label} is a peer, whose search radius cannot be regulated")
-    if model.settings.radius or model.oracle or model.rule or model.learned:
-        raise ValueError(
-            "an analysis sets the radius itself: leave out radius, oracle, rule and learned"
-        )
+    if model.settings.radius or any(model.regulation):
+        raise ValueError("an analysis sets the radius itself: leave out radius, rule and the like")
     return model

@@ -28,7 +28,7 @@ _RULE_RADII = ((2.0, 4.0), (4.0, 6.0))
 # The paper's classes, and a choice that suits a base tracker that needs more context.
 _ORACLE_RADII = ((2.0, 4.0, 6.0), (3.0, 6.0))
 _LEARNED_RADII = ((2.0, 4.0), (4.0, 6.0), CLASSES)
-_LOCKING = (1, 5, 25, 250, math.inf)
+_LOCKING = (1, 2, 10, 50, math.inf)
 _REGULATED = "regulated"
 _COLUMNS = ("sequences", "auc", "normalised_precision", "precision", "mean_radius", "ms", "cpu_ms")
 

@@ -8,13 +8,14 @@ from typing import Any
 
 from srrt_core.evaluation.peers import OPENCV_PEERS, PEERS, STOCK_SAM2, Follower
 from srrt_core.regulators.confidence import ConfidenceRule
+from srrt_core.regulators.foresight import Foresight
 from srrt_core.regulators.oracle import Oracle
 from srrt_core.runtime.cache import digest
 from srrt_core.settings import MAX_RADIUS, MIN_RADIUS, TrackerSettings
 
 _SETTING_TYPES = {f.name: f.metadata["type"] for f in fields(TrackerSettings) if f.name != "model"}
 _SETTING_TYPES["locking"] = float
-_REGULATORS = ("oracle", "rule", "learned")
+_REGULATORS = ("oracle", "rule", "learned", "foresight")
 _PEER_SETTINGS = dict.fromkeys(OPENCV_PEERS, ("weights", "threads")) | {
     STOCK_SAM2: ("weights", "threads", "device")
 }
@@ -37,15 +38,19 @@ class Contender:
     """Radii for the confidence rule to widen through, in place of the model's own regulator."""
     learned: tuple[float, ...] = ()
     """Radii for the learned regulator to pick from, on its own as in the paper."""
+    foresight: tuple[float, ...] = ()
+    """As `rule`, but starting at the radius that was foreseen, between the first two."""
     locking: float | None = None
     """That regulator's locking-state threshold K, in place of its usual one."""
 
     def __post_init__(self) -> None:
-        if sum(map(bool, (self.settings.radius, self.oracle, self.rule, self.learned))) > 1:
-            raise ValueError("radius, oracle, rule and learned each set the radius: give only one")
+        if bool(self.settings.radius) + sum(map(bool, self.regulation)) > 1:
+            raise ValueError(f"give only one of radius, {', '.join(_REGULATORS)}")
+        if len(self.foresight) == 1:
+            raise ValueError("foresight takes at least two radii")
         if self.locking is not None and not (self.learned and self.locking >= 1):
             raise ValueError("locking goes with learned, and is at least 1")
-        for radius in self.oracle + self.rule + self.learned:
+        for radius in sum(self.regulation, ()):
             if not MIN_RADIUS <= radius <= MAX_RADIUS:
                 raise ValueError(f"radii must be from {MIN_RADIUS:g} to {MAX_RADIUS:g}")
 
@@ -69,6 +74,11 @@ class Contender:
             raise ValueError(f"--model {text}: {error}") from None
 
     @property
+    def regulation(self) -> list[tuple[float, ...]]:
+        """The radii of each regulator that can replace the model's own."""
+        return [getattr(self, name) for name in _REGULATORS]
+
+    @property
     def is_peer(self) -> bool:
         return self.settings.model in PEERS
 
@@ -87,7 +97,7 @@ class Contender:
             from srrt_core.models import fingerprint
 
             identity = fingerprint(self.settings)
-        regulation = self.oracle, self.rule, self.learned, self.locking
+        regulation = self.regulation, self.locking
         return digest(files, identity, self.settings.model, self.settings.threads, regulation)
 
     def load(self) -> Loaded:
@@ -101,6 +111,8 @@ class Contender:
         keywords = asdict(self.settings)
         if oracle or self.rule:
             keywords["regulator"] = oracle or ConfidenceRule(self.rule)
+        if self.foresight:
+            keywords["regulator"] = Foresight(self.foresight)
         if self.learned:
             usual = Plan.of(self.settings).learned_regulator()
             locking = self.locking or usual.locking

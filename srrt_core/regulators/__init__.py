@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 from srrt_core.bases import Candidate
 from srrt_core.geometry import Box, Image
+
+Glance = Callable[[Image, Box, Image], Box | None]
+"""Where a box of one frame is in another, roughly but at once; None if it is not sure."""
 
 
 class Regulator(ABC):

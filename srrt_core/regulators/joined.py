@@ -1,4 +1,4 @@
-"""The confidence rule with the learned regulator's foresight."""
+"""The confidence rule says when to look further, and the learned regulator where and how far."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from srrt_core.regulators import Regulator
 from srrt_core.regulators.confidence import ConfidenceRule
 from srrt_core.regulators.learned.regulator import LearnedRegulator, Verdict
 
-_SURE = 0.6
-_HOPEFUL = 0.2
-_AGREEMENT = 0.2
-_BY_VERDICT = False
+# The certainty that a lead needs if nothing was found, and if something else was. Raising them
+# saves searches, and misses more jumps.
+_HOPEFUL, _SURE = 0.2, 0.6
+_AGREEMENT = 0.2  # the overlap from which a verdict is about the object that was found
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class JoinedRegulator(Regulator):
     rule: ConfidenceRule
     learned: LearnedRegulator
     verdict: Verdict | None = None
+    """On this frame."""
 
     @property
     def narrowest(self) -> float:
@@ -40,11 +41,9 @@ class JoinedRegulator(Regulator):
         return None if agrees else place
 
     def widen(self, radius: float, doubtful: bool) -> float | None:
-        if not _BY_VERDICT:
-            return self.rule.widen(radius, doubtful)
-        if not doubtful or radius > self.narrowest or self.verdict is None:
-            return None
-        return max(self.learned.serving(self.verdict), self.rule.radii[1])
+        """Once: to the rule's next radius, or further if the verdict calls for that."""
+        wider = self.rule.widen(radius, doubtful and radius <= self.narrowest)
+        return max(wider, self.learned.serving(self.verdict)) if wider and self.verdict else wider
 
     def after(self, frame: Image, accepted: Candidate | None, radius: float) -> JoinedRegulator:
         return replace(self, learned=self.learned.after(frame, accepted, radius))

@@ -216,7 +216,7 @@ def test_events_and_steps_replay_a_paced_flight_exactly(bench, square_model, mon
     steps = [step for track in tracks for step in track.steps]
     assert {track.start for track in tracks} == {started.number}
     assert [step.number for step in steps] == list(range(1, len(steps) + 1))
-    assert {track.source for track in tracks} & {Track.CARRIED, Track.HELD}
+    assert Track.CARRIED in {track.source for track in tracks}
     tracker = Tracker(square_model)
     tracker.init(frames[read_stamp(started.image_stamp)], read_box(started.box))
     for step in steps:

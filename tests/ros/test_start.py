@@ -22,11 +22,11 @@ def test_a_fast_model_sees_every_image():
     assert set(catch_up(2.0, cost=0.003)[0]) == {PERIOD}
 
 
-@pytest.mark.parametrize("cost", [0.01, 0.03, 0.06])
+@pytest.mark.parametrize("cost", [0.01, 0.03, 0.06, 0.11])
 def test_a_slower_one_strides_so_as_to_end_within_a_second(cost):
     strides, elapsed = catch_up(2.0, cost)
     assert elapsed <= 1.0
-    assert max(strides) <= 0.2
+    assert max(strides) <= max(0.2, 4 * cost)
 
 
 def test_the_slowest_still_catches_up():

@@ -132,11 +132,13 @@ def test_a_bad_box_is_refused_and_the_track_goes_on(ready, request_, reason):
     assert [track.id for track in ready.show(picture(1)).tracks] == ["car"]
 
 
-def test_a_new_box_replaces_the_target(ready):
-    ready.follow()
-    ready.draw(BOX.scaled(0.5), target_id="van")
-    ready.logged("following 'van'")
-    [track] = ready.show(picture(1)).tracks
+def test_a_new_box_replaces_the_target_if_there_may_be_only_one(bench):
+    bench.start_camera()
+    bench.start_node("-p", "max_targets:=1")
+    bench.follow()
+    bench.draw(BOX.scaled(0.5), target_id="van")
+    bench.logged("following 'van'")
+    [track] = bench.show(picture(1)).tracks
     assert (track.id, read_box(track.box)) == ("van", BOX.scaled(0.5))
 
 
@@ -194,18 +196,6 @@ def test_a_failed_inference_is_reported_lost_and_ends_the_node(ready):
     ready.camera.publish(picture(1))
     ready.probe.until(lambda: ready.reports[-1].tracks[0].state == TrackMessage.LOST)
     assert ready.running.exception() is ready.base.failure
-
-
-def test_every_image_is_answered_during_a_search_though_flow_cannot_follow(bench):
-    bench.start_camera()
-    bench.start_node("-p", "deadline:=0.001")
-    bench.follow()
-    bench.show(picture(1))
-    bench.base.may_finish.clear()
-    tracks = [bench.show(picture(number)).tracks[0] for number in range(2, 6)]
-    assert {(track.state, track.source) for track in tracks} == {
-        (TrackMessage.TRACKING, TrackMessage.HELD)
-    }
 
 
 def test_the_track_goes_on_at_another_resolution(squares):

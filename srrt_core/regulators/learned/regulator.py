@@ -20,6 +20,9 @@ from srrt_core.regulators.learned.settings import (
 )
 from srrt_core.runtime import Array, Program
 
+# The certainty that a glance needs. Raising it gives fewer answers, and fewer off the target.
+_SURE_GLANCE = 0.8
+
 
 class Verdict(NamedTuple):
     chosen: int
@@ -36,7 +39,7 @@ class LearnedRegulator(Regulator):
     settings: RegulatorSettings
     radii: tuple[float, ...] = CLASSES
     """The searches on offer. A class gets the narrowest that is wide enough, or else the widest."""
-    locking: float = 5
+    locking: float = 2
     """K: the narrowest searches in a row that renew the dynamic reference. Raising it keeps the
     reference purer, and staler."""
     references: tuple[Array, ...] = ()
@@ -62,6 +65,11 @@ class LearnedRegulator(Regulator):
         if not self.settings.points:
             return Verdict(chosen, expected, 0.0)
         return Verdict(chosen, *_likeliest(places, expected))
+
+    def glance(self, before: Image, box: Box, after: Image) -> Box | None:
+        """A `Glance`, which needs no started regulator."""
+        verdict = self.started(before, roomy(box)).verdict(after, roomy(box))
+        return box.moved_to(*verdict.place.centre) if verdict.certainty >= _SURE_GLANCE else None
 
     def serving(self, verdict: Verdict) -> float:
         needed = CLASSES[verdict.chosen]
