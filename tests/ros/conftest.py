@@ -127,8 +127,7 @@ def clip(tmp_path_factory):
 
 
 @pytest.fixture
-def bench(probe, new_context, run_node, monkeypatch):
-    monkeypatch.setattr("srrt_core.pacing._LONGEST_HOLD", 1000)  # however slow the machine
+def bench(probe, new_context, run_node):
     bench = Bench(probe, new_context, run_node)
     yield bench
     bench.base.may_finish.set()
