@@ -9,6 +9,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -90,6 +91,18 @@ class Checkpoint:
         return network
 
 
+def refuse_checkpoint(file: Path, model: str) -> None:
+    """For a model that `srrt train` does not make, so that such a file is not called damaged."""
+    with suppress(SafetensorError), safe_open(file, "numpy") as stored:
+        if kind := (stored.metadata() or {}).get("architecture"):
+            raise SetupError(_mistaken(file, kind, model))
+
+
+def _mistaken(file: Path, kind: str, wanted: str) -> str:
+    remedy = "give it as the regulator" if kind == "regulator" else f"use it with model {kind}"
+    return f"{file} holds a {kind} network, and a {wanted} one is needed; {remedy}"
+
+
 def _check_kind(file: Path, facts: Mapping[str, str], architecture: str) -> None:
     if "architecture" not in facts:
         raise SetupError(f"{file} is not a checkpoint from `srrt train`")
@@ -98,6 +111,4 @@ def _check_kind(file: Path, facts: Mapping[str, str], architecture: str) -> None
             f"{file} has checkpoint format {facts.get('format')}, and this SRRT reads {FORMAT}"
         )
     if facts["architecture"] != architecture:
-        raise SetupError(
-            f"{file} holds a {facts['architecture']} network, and a {architecture} one is needed"
-        )
+        raise SetupError(_mistaken(file, facts["architecture"], architecture))

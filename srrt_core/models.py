@@ -12,6 +12,7 @@ import numpy as np
 from srrt_core.bases import BaseTracker, Query, Segmenter
 from srrt_core.bases.relay import Relay
 from srrt_core.catalogue import Recipe, find_recipe
+from srrt_core.checkpoint import refuse_checkpoint
 from srrt_core.geometry import Box, SearchRegion
 from srrt_core.judge import Thresholds
 from srrt_core.regulators import Glance, Regulator
@@ -22,7 +23,7 @@ from srrt_core.runtime import Network, Program, Runtime
 from srrt_core.runtime.cache import digest
 from srrt_core.runtime.devices import choose_device, choose_runtime, choose_threads
 from srrt_core.settings import TrackerSettings
-from srrt_core.weights import PackagedFile, find_ranges
+from srrt_core.weights import HubFile, PackagedFile, find_ranges
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ class Plan:
             raise ValueError(f"{settings.model} runs on the CPU only")
         given = Path(settings.weights).expanduser() if settings.weights else None
         weights = recipe.weights.locate(given) if recipe.weights else given
+        if weights and given and isinstance(recipe.weights, HubFile):
+            refuse_checkpoint(weights, settings.model)
         weights_hash = digest([weights]) if weights and weights.is_file() else ""
         network = None
         if recipe.network and weights:

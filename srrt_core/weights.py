@@ -39,8 +39,8 @@ class HubFile:
         except Exception as error:  # the client's HTTP library, and so its errors, vary by release
             raise SetupError(
                 f"could not download {self.repository}: {error}\n"
-                "For a machine that is offline, run `srrt models fetch --to FOLDER` on one that "
-                "is not, and give FOLDER as the weights."
+                f"For a machine that is offline, put its {self.name} in a folder, as `srrt models "
+                "fetch MODEL --to FOLDER` does on one that is not, and give that as the weights."
             ) from error
 
     def locate(self, weights: str | Path | None) -> Path:

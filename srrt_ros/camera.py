@@ -29,7 +29,7 @@ class CameraSubscription:
     def explain_silence(self) -> str:
         published, cause = self._images.published_types, "the camera is silent"
         if not published:
-            cause = f"nothing publishes it; remap `{self._topic}` to the camera's topic"
+            cause = f"nothing publishes it; start the camera, or remap `{self._topic}` to its topic"
         elif published.isdisjoint(self._images.kinds):
             cause = f"it carries {min(published)}, not Image or CompressedImage"
         elif self._images.choice == Choice(Image, ReliabilityPolicy.BEST_EFFORT):

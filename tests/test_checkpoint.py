@@ -32,6 +32,12 @@ def test_a_damaged_or_wrong_checkpoint_is_refused(tmp_path, spoil, cause):
         Tracker("lite", weights=tmp_path / "c")
 
 
+@pytest.mark.parametrize("model", ["sam2", "vittrack"])
+def test_a_checkpoint_given_to_another_model_names_its_own(model):
+    with pytest.raises(SetupError, match="use it with model lite"):
+        Tracker(model, weights=LITE)
+
+
 def test_a_foreign_or_later_file_is_refused(tmp_path, monkeypatch):
     save_file({"w": np.zeros(1)}, tmp_path / "foreign")
     with pytest.raises(SetupError, match="not a checkpoint from `srrt train`"):

@@ -51,7 +51,7 @@ def test_a_failed_download_says_how_to_work_offline(monkeypatch):
         raise ConnectionError("no route")
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", unreachable)
-    with pytest.raises(SetupError, match=r"(?s)no route.*srrt models fetch --to"):
+    with pytest.raises(SetupError, match=r"(?s)no route.*srrt models fetch MODEL --to"):
         HubFile("nobody/nothing", "model.safetensors", 1).locate(None)
 
 

@@ -35,7 +35,8 @@ def _add_data_options(parser: argparse.ArgumentParser, count: str | None) -> Non
         nargs=count,
         required=True,
         metavar="PATH",
-        help="what `srrt eval` reads, COCO, ImageNet VID, images with masks, or a pack",
+        help="what `srrt eval` reads, COCO, ImageNet VID, images with masks"
+        + (", packs" if count else ""),
     )
     parser.add_argument(
         "--exclude", type=Path, metavar="FILE", help="sequences or images to leave out, one a line"
@@ -78,8 +79,9 @@ def run(arguments: argparse.Namespace) -> None:
 def _pack(arguments: argparse.Namespace) -> None:
     from tempfile import TemporaryDirectory
 
+    from srrt_core.training.exclusions import read_exclusions
     from srrt_core.training.pack import read_pack
-    from srrt_core.training.sources import pack, read_exclusions
+    from srrt_core.training.sources import pack
 
     out: Path = arguments.out
     if out.exists():
@@ -120,7 +122,8 @@ def _lesson(arguments: argparse.Namespace, start: Checkpoint | None) -> Any:
 def _train(arguments: argparse.Namespace) -> None:
     import torch
 
-    from srrt_core.training.sources import gather, read_exclusions
+    from srrt_core.training.exclusions import read_exclusions
+    from srrt_core.training.sources import gather
     from srrt_core.training.team import join_team
     from srrt_core.training.trainer import Run, Trainer, run_folder
 

@@ -20,7 +20,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from tqdm import tqdm
 
 from srrt_core.datasets.objects.labelled import Clip, Mark, Picture
@@ -128,7 +128,8 @@ def _write(objects: list[tuple[str, list[_Encoded]]], file: Path) -> None:
         "boxes": np.array([shot.box for shot in shots], np.float32),
         "starts": np.cumsum([0] + [len(each) for _, each in objects]),
     }
-    save_file(tensors, file, {"format": FORMAT, "names": json.dumps([name for name, _ in objects])})
+    names = json.dumps([name for name, _ in objects])
+    file.write_bytes(save(tensors, {"format": FORMAT, "names": names}))
 
 
 @dataclass(frozen=True)

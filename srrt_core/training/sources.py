@@ -2,36 +2,23 @@
 
 from __future__ import annotations
 
-import logging
 import math
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from srrt_core.datasets.objects import find_clips
 from srrt_core.runtime.cache import build_once, digest
+from srrt_core.training import exclusions
 from srrt_core.training.corpus import Corpus
 from srrt_core.training.pack import Subject, pack_files, read_pack, write_pack
 
-logger = logging.getLogger(__name__)
-
-
-def read_exclusions(file: Path | None) -> frozenset[str]:
-    """Names, in lower case, from lines or from the cells of a table."""
-    if file is None:
-        return frozenset()
-    try:
-        text = file.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise ValueError(f"{file}: not UTF-8 text; save it as that")
-    cells = (cell.strip().strip("\"'") for cell in re.split(r"[\r\n,;\t]", text))
-    return frozenset(cell.lower() for cell in cells if cell)
-
 
 def pack(path: str, excluded: frozenset[str], folder: Path) -> None:
-    write_pack([clip for clip in find_clips(path) if clip.name.lower() not in excluded], folder)
+    if pack_files(Path(path)):
+        raise ValueError(f"{path} is a pack already; `srrt train` takes it, with --exclude too")
+    clips = find_clips(path)
+    exclusions.report(excluded, (clip.name for clip in clips))
+    write_pack([clip for clip in clips if clip.name.lower() not in excluded], folder)
 
 
 def _subjects(path: str, packs: Path) -> list[Subject]:
@@ -51,11 +38,7 @@ def gather(
         raise ValueError(f"--shares gives {len(shares)} numbers for {len(paths)} paths")
     everything = [_subjects(path, packs) for path in paths]
     sources = [[s for s in source if s.name.lower() not in excluded] for source in everything]
-    if excluded:
-        names = {subject.name.lower() for source in everything for subject in source}
-        logger.info("Excluded %d of the %d names listed.", len(excluded & names), len(excluded))
-        if unknown := sorted(excluded - names):
-            logger.warning("Not in the data, so check the spelling: %s", ", ".join(unknown[:10]))
+    exclusions.report(excluded, (subject.name for source in everything for subject in source))
     for path, source in zip(paths, sources, strict=True):
         if not source:
             raise ValueError(f"{path}: all of it is excluded")

@@ -134,6 +134,7 @@ class Trainer:
                     self._plot(curves, "validation", self._validate())
                 if time.monotonic() - saved >= _SAVE_SECONDS:
                     self._save_state()
+                    curves.flush()
                     saved = time.monotonic()
             return self._plot(curves, "validation", self._finish())
 

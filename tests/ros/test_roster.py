@@ -2,6 +2,7 @@
 
 import json
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -191,8 +192,8 @@ def test_a_late_listener_gets_every_event_with_the_weights_hash(ready):
         (1, Event.SETTINGS, ""),
         (2, Event.STARTED, "car"),
         (3, Event.REFUSED, "car"),
-        (4, Event.STOPPED, "car"),
-        (5, Event.STARTED, "van"),
+        (4, Event.STARTED, "van"),
+        (5, Event.STOPPED, "car"),
         (6, Event.STOPPED, "van"),
     ]
     assert {(e.weights_hash, json.loads(e.settings)["model"]) for e in events} == {("f00d", "sam2")}
@@ -203,7 +204,8 @@ def test_events_and_steps_replay_a_paced_flight_exactly(bench, square_model, mon
     search = square_model.base.search
     monkeypatch.setattr(square_model.base, "search", lambda *a: time.sleep(0.02) or search(*a))
     bench.start_camera()
-    bench.start_node("-p", "deadline:=0.001", model=square_model)
+    glancing = replace(square_model, glance=lambda _, box, __: box._replace(x=box.x + 4))
+    bench.start_node("-p", "deadline:=0.001", model=glancing)
     for number in range(30):
         if number == 6:
             bench.start(place(1), on=1)

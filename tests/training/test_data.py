@@ -12,8 +12,9 @@ from srrt_core.geometry import Box
 from srrt_core.regulators.learned.settings import class_of
 from srrt_core.training import pack
 from srrt_core.training.corpus import Corpus
+from srrt_core.training.exclusions import read_exclusions
 from srrt_core.training.presets import PRESETS
-from srrt_core.training.sources import gather, read_exclusions
+from srrt_core.training.sources import gather
 from srrt_core.training.warps import Pose, draw
 
 
@@ -47,12 +48,25 @@ def test_an_unreadable_image_costs_no_other(stills, tmp_path, caplog):
 
 
 @pytest.mark.parametrize(
-    "text", ["disc1\ndisc4\n", '\ufeffName\r\n\r\n"DISC1" \r\nDisc4;\r\n', "disc1, disc4"]
+    "text",
+    [
+        "disc1\ndisc4\n",
+        '\ufeffName\r\n\r\n"DISC1" \r\nDisc4;\r\n',
+        "images/disc1.png, C:\\data\\disc4.PNG",
+    ],
 )
 def test_excluded_clips_are_left_out(stills, tmp_path, text):
     (tmp_path / "list.txt").write_text(text, "utf-8")
     [source] = gather([str(stills)], None, read_exclusions(tmp_path / "list.txt"), tmp_path).sources
     assert [subject.name for subject in source] == ["disc0", "disc2", "disc3", "disc5"]
+
+
+def test_packing_reports_a_name_that_excludes_nothing(stills, tmp_path, caplog):
+    (tmp_path / "list.txt").write_text("disc1\ndsic2")
+    options = ["--data", stills, "--exclude", tmp_path / "list.txt", "--out", tmp_path / "p"]
+    assert main(["train", "pack", *map(str, options)]) == 0
+    assert len(pack.read_pack(tmp_path / "p")) == 5
+    assert "check the spelling: dsic2" in caplog.text
 
 
 def test_validation_shares_no_clip_with_training(corpus):

@@ -17,7 +17,8 @@ from srrt_core.bases.peaks import peaks
 from srrt_core.geometry import Box, Image, SearchRegion, network_input
 from srrt_core.runtime import Array, Program
 
-_RENEWAL = 0
+_RENEWAL = 0.2
+_STRANGE = 0.7
 _FRAMING = 1.0
 _SIZE_RATE = 0.6
 
@@ -40,6 +41,7 @@ class _Memory:
     latest: Array
     box: Box
     framing: Box
+    score: float = 1.0
 
 
 def _size_for(region: SearchRegion) -> int:
@@ -78,7 +80,17 @@ class LiteBase:
         return _Memory(first, first, box, framing), Candidate(box, 1.0)
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
-        references = [np.concatenate([each.memory.first, each.memory.latest]) for each in queries]
+        references = [
+            np.concatenate(
+                [
+                    each.memory.first,
+                    each.memory.latest
+                    if each.thorough or each.memory.score < _STRANGE
+                    else each.memory.first,
+                ]
+            )
+            for each in queries
+        ]
         outputs = self._run(frame, [query.region for query in queries], references)
         return [_sighting(query, *each) for query, each in zip(queries, outputs, strict=True)]
 
@@ -86,9 +98,9 @@ class LiteBase:
         self, memory: _Memory, frame: Image, candidate: Candidate, trusted: bool
     ) -> _Memory:
         if not trusted:
-            return replace(memory, box=candidate.box)
+            return replace(memory, box=candidate.box, score=candidate.score)
         latest = memory.latest + _RENEWAL * (candidate.evidence.reference() - memory.latest)
-        return replace(memory, latest=latest, box=candidate.box)
+        return replace(memory, latest=latest, box=candidate.box, score=candidate.score)
 
 
 def _steadied(box: Box, before: Box, rate: float) -> Box:

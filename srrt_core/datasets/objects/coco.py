@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -44,21 +45,29 @@ def _clips(file: Path, named: bool) -> list[Clip]:
         if named:
             raise ValueError(f"{file}: not a COCO file, which lists images and annotations")
         return []
+    names: dict[str, str] = {}
     by_image = defaultdict(list)
+    entry = None
     try:
+        # Ids as text, since some exporters quote them in one list and not in the other.
+        for entry in document["images"]:
+            names[str(entry["id"])] = PureWindowsPath(entry["file_name"]).as_posix()
         for entry in document["annotations"]:
-            if not entry.get("iscrowd"):
-                box = Box(*map(float, entry["bbox"]))
-                by_image[entry["image_id"]].append((box, entry.get("segmentation")))
-        names = {
-            image["id"]: PureWindowsPath(image["file_name"]).as_posix()
-            for image in document["images"]
-            if image["id"] in by_image
-        }
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise ValueError(f"{file}: a COCO entry is incomplete or malformed: {error!r}") from None
+            box = Box(*map(float, entry["bbox"]))
+            if not all(map(math.isfinite, box)):
+                raise ValueError
+            if str(entry["image_id"]) not in names:
+                raise KeyError
+            if not int(entry.get("iscrowd") or 0):
+                by_image[str(entry["image_id"])].append((box, entry.get("segmentation")))
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise ValueError(
+            f"{file}: an entry is incomplete or malformed: {str(entry)[:200]}; an image needs id "
+            "and file_name, and an annotation a listed image_id and a bbox of four numbers"
+        ) from None
+    names = {key: name for key, name in names.items() if key in by_image}
     if not names:
-        return []
+        raise ValueError(f"{file}: has no annotated object")
     folder = _image_folder(file, list(names.values()))
     return [
         Clip(Path(name).stem, partial(_read, folder / name, by_image[key]))
@@ -89,5 +98,7 @@ def _mask(outline: Any, image: Image) -> Image | None:
     """Polygons only. An object with a run-length mask counts by its box."""
     if not (outline and isinstance(outline, list)):
         return None
-    polygons = [np.reshape(points, (-1, 2)).round().astype(np.int32) for points in outline]
+    polygons = [
+        np.array(points, float).reshape(-1, 2).round().astype(np.int32) for points in outline
+    ]
     return cv2.fillPoly(np.zeros(image.shape[:2], np.uint8), polygons, (1,))

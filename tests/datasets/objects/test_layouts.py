@@ -34,7 +34,7 @@ def test_coco_gives_boxes_and_polygons_but_no_crowds(tmp_path, folder, encoding)
     write_image(tmp_path / folder / "cat.jpg")
     annotations = [
         {"image_id": 7, "bbox": BOX, "segmentation": [[20, 10, 50, 10, 20, 50]]},
-        {"image_id": 7, "bbox": [0, 0, 9, 9], "segmentation": {"counts": "1", "size": [80, 100]}},
+        {"image_id": "7", "bbox": [0, 0, 9, 9], "segmentation": {"counts": "1", "size": [80, 100]}},
         {"image_id": 7, "bbox": [0, 0, 99, 79], "iscrowd": 1},
     ]
     file = tmp_path / "annotations" / "instances_train2017.json"
@@ -52,9 +52,10 @@ def test_a_faulty_coco_file_is_named(tmp_path):
     write_coco(file, [{"image_id": 7, "bbox": BOX}])
     with pytest.raises(ValueError, match=r"found no cat\.jpg"):
         find_clips(str(file))
-    write_coco(file, [{"image_id": 7, "bbox": [1, 2]}])
-    with pytest.raises(ValueError, match="incomplete or malformed"):
-        find_clips(str(file))
+    for image, box in [(7, [1, 2]), (7, [1, 2, None, 4]), (7, [1, 2, 3, np.nan]), (9, BOX)]:
+        write_coco(file, [{"image_id": image, "bbox": box}])
+        with pytest.raises(ValueError, match=f"incomplete or malformed: {{'image_id': {image}"):
+            find_clips(str(file))
     file.write_text('{"images": [')
     with pytest.raises(ValueError, match="not valid JSON"):
         find_clips(str(file))
