@@ -139,7 +139,7 @@ def _train(arguments: argparse.Namespace) -> None:
     spare = cores // 8 if device == "cpu" else cores - 1
     workers = spare if arguments.workers is None else arguments.workers
     torch.set_num_threads(arguments.threads or max(cores - workers, 1))
-    corpus = gather(arguments.data, arguments.shares, excluded, run_folder(out) / "packs")
+    corpus = gather(arguments.data, arguments.shares, excluded, run_folder(out))
     description = {
         "model": arguments.model,
         **asdict(lesson.settings),

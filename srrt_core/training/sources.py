@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
+from srrt_core.datasets.folders import split_part
 from srrt_core.datasets.objects import find_clips
 from srrt_core.runtime.cache import build_once, digest
 from srrt_core.training import exclusions
@@ -21,22 +22,31 @@ def pack(path: str, excluded: frozenset[str], folder: Path) -> None:
     write_pack([clip for clip in clips if clip.name.lower() not in excluded], folder)
 
 
-def _subjects(path: str, packs: Path) -> list[Subject]:
+def _state_of(path: str, ignoring: Path) -> str:
+    """Changes when a file of the data does, so that mended labels are packed anew."""
+    root, part = split_part(path)
+    # A single video's labels lie beside it.
+    files = root.resolve().rglob("*") if root.is_dir() else root.resolve().parent.iterdir()
+    theirs = (file for file in files if ignoring.resolve() not in file.parents and file.is_file())
+    states = sorted((str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in theirs)
+    return digest([], root.resolve(), part, states)[:16]
+
+
+def _subjects(path: str, run_folder: Path) -> list[Subject]:
     if pack_files(Path(path)):
         return read_pack(Path(path))
-    names = [clip.name for clip in find_clips(path)]
-    folder = packs / digest([], Path(path).resolve(), names)[:16]
+    folder = run_folder / "packs" / _state_of(path, ignoring=run_folder)
     build_once(folder, lambda empty: pack(path, frozenset(), empty))
     return read_pack(folder)
 
 
 def gather(
-    paths: Sequence[str], shares: Sequence[float] | None, excluded: frozenset[str], packs: Path
+    paths: Sequence[str], shares: Sequence[float] | None, excluded: frozenset[str], run_folder: Path
 ) -> Corpus:
     """Without `shares`, each path counts by the root of its number of pictures."""
     if shares and len(shares) != len(paths):
         raise ValueError(f"--shares gives {len(shares)} numbers for {len(paths)} paths")
-    everything = [_subjects(path, packs) for path in paths]
+    everything = [_subjects(path, run_folder) for path in paths]
     sources = [[s for s in source if s.name.lower() not in excluded] for source in everything]
     exclusions.report(excluded, (subject.name for source in everything for subject in source))
     for path, source in zip(paths, sources, strict=True):

@@ -41,6 +41,7 @@ def test_a_cut_pack_is_refused(corpus, tmp_path):
 
 def test_an_unreadable_image_costs_no_other(stills, tmp_path, caplog):
     copy = shutil.copytree(stills, tmp_path / "stills")
+    gather([str(copy)], None, frozenset(), tmp_path / "packs")  # which must not be used again
     (copy / "images" / "disc2.png").write_bytes(b"")
     [source] = gather([str(copy)], None, frozenset(), tmp_path / "packs").sources
     assert len(source) == 5
