@@ -5,7 +5,7 @@
     device: auto
     runtime: tuned
     redetect: true
-    carry: 3
+    # carry: 3
     # weights: /opt/models/sam2
     # regulator: /opt/models/regulator.safetensors
     # threads: 2

@@ -35,6 +35,8 @@ class Recipe:
     glances: bool = True
     """The learned regulator is joined to the rule."""
     thresholds: Thresholds = field(default_factory=Thresholds)
+    carry: int = 3
+    """The usual `carry`. Raising it saves searches, and lets the box's size lag."""
     weights: HubFile | PackagedFile | None = None
     network: Callable[[Path, str, Path | None], Network] | None = None
     """From the weights' file, their hash and their ranges. Without one, the model uses the CPU."""
@@ -63,9 +65,10 @@ MODELS = {
     "lite": Recipe(
         "a small network for small CPUs; needs no download",
         _lite,
-        ConfidenceRule((2.67, 6.0)),
+        ConfidenceRule((2.5, 6.0)),
         glances=False,
         thresholds=Thresholds(trust=0.6),
+        carry=1,
         weights=PackagedFile("lite"),
         network=lite_passes.network,
     ),

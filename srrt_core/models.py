@@ -92,7 +92,7 @@ class Plan:
         learned = self.learned_regulator() if recipe.glances or self.settings.regulator else None
         base = recipe.base(self)
         model = Model(
-            Relay(base, self.settings.carry),
+            Relay(base, recipe.carry if self.settings.carry is None else self.settings.carry),
             JoinedRegulator(recipe.rule, learned) if learned else recipe.rule,
             recipe.thresholds,
             self.device,

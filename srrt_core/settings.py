@@ -37,10 +37,10 @@ class TrackerSettings:
         None, float, "a fixed search radius, in target sizes; without it the radius is regulated"
     )
     redetect: bool = _setting(True, bool, "search the whole frame for a lost target")
-    carry: int = _setting(
-        3,
+    carry: int | None = _setting(
+        None,
         int,
-        "the most frames in a row that optical flow may carry before the network looks again",
+        "the most frames in a row that optical flow may carry; without it 3, or 1 for lite",
     )
     regulator: str | Path | None = _setting(
         None, str, "a checkpoint from `srrt train regulator`, in place of the shipped one"
@@ -55,7 +55,7 @@ class TrackerSettings:
             raise ValueError(f"runtime must be 'tuned' or 'torch', not {self.runtime!r}")
         if self.threads is not None and self.threads < 1:
             raise ValueError(f"threads must be at least 1, not {self.threads}")
-        if not 0 <= self.carry <= MAX_CARRY:
+        if self.carry is not None and not 0 <= self.carry <= MAX_CARRY:
             raise ValueError(f"carry must be from 0 to {MAX_CARRY}, not {self.carry}")
         if self.radius is not None and not MIN_RADIUS <= self.radius <= MAX_RADIUS:
             raise ValueError(

@@ -37,7 +37,7 @@ class Tracker:
         redetect: bool = TrackerSettings.redetect,
         *,
         runtime: str = TrackerSettings.runtime,
-        carry: int = TrackerSettings.carry,
+        carry: int | None = None,
         regulator: Regulator | str | Path | None = None,
     ) -> None:
         name = "" if isinstance(model, Model) else model

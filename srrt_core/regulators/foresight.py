@@ -8,8 +8,6 @@ from srrt_core.bases import Candidate
 from srrt_core.geometry import Box, Image
 from srrt_core.regulators.confidence import ConfidenceRule
 
-_MARGIN = 1.0
-
 
 @dataclass(frozen=True)
 class Foresight(ConfidenceRule):
@@ -18,7 +16,7 @@ class Foresight(ConfidenceRule):
     foreseen: float = 0.0
 
     def choose(self, frame: Image, expected: Box) -> float:
-        return min(max(self.foreseen * _MARGIN, self.narrowest), self.radii[1])
+        return min(max(self.foreseen, self.narrowest), self.radii[1])
 
     def after(self, frame: Image, accepted: Candidate | None, radius: float) -> Foresight:
         return replace(self, foreseen=(accepted and accepted.next_radius) or 0.0)

@@ -12,15 +12,16 @@ import numpy as np
 from srrt_core.bases import Candidate, Query, Sighting
 from srrt_core.bases.lite.passes import SIZES
 from srrt_core.bases.lite.references import CELLS, sampling
-from srrt_core.bases.lite.settings import REFERENCES, STRIDE
+from srrt_core.bases.lite.settings import REFERENCES, STRIDE, TARGET_CELLS
 from srrt_core.bases.peaks import peaks
 from srrt_core.geometry import Box, Image, SearchRegion, network_input
 from srrt_core.runtime import Array, Program
 
-_RENEWAL = 0.2
-_STRANGE = 0.7
-_FRAMING = 1.0
-_SIZE_RATE = 0.6
+# How far each trusted sighting moves the second reference. Raising it follows quicker changes of
+# look, and lets the box drift.
+_RENEWAL = 0.05
+# The overlap with the drawn box below which the network's own box says nothing about its bias.
+_LEAST_FIT = 0.5
 
 
 class _Evidence(NamedTuple):
@@ -38,10 +39,9 @@ class _Evidence(NamedTuple):
 @dataclass(frozen=True)
 class _Memory:
     first: Array
-    latest: Array
-    box: Box
+    lately: Array
     framing: Box
-    score: float = 1.0
+    """The box to report, relative to the network's."""
 
 
 def _size_for(region: SearchRegion) -> int:
@@ -67,30 +67,17 @@ class LiteBase:
 
     def start(self, frame: Image, box: Box, region: SearchRegion) -> tuple[_Memory, Candidate]:
         # At the scale that references have in training, whatever the radius of the searches.
-        region = replace(region, radius=min(SIZES.values()) / STRIDE / 3)
-        [(*_, features)] = self._run(frame, [region], [self._blank])
+        region = replace(region, radius=min(SIZES.values()) / STRIDE / TARGET_CELLS)
         drawn = box.relative_to(region.box)
+        [(*_, features)] = self._run(frame, [region], [self._blank])
         first = _Evidence(features, drawn).reference()
         [(scores, corners, *_)] = self._run(frame, [region], [np.concatenate([first, first])])
-        found = [peak.box for peak in peaks(scores, corners) if peak.box.overlap(drawn) > 0.5]
-        framing = drawn.relative_to(found[0] if found else drawn)
-        framing = Box(
-            *(_FRAMING * np.array(framing) + (1 - _FRAMING) * np.array([0, 0, 1, 1])).tolist()
-        )
-        return _Memory(first, first, box, framing), Candidate(box, 1.0)
+        found = (peak.box for peak in peaks(scores, corners))
+        own = next((each for each in found if each.overlap(drawn) > _LEAST_FIT), drawn)
+        return _Memory(first, first, drawn.relative_to(own)), Candidate(box, 1.0)
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
-        references = [
-            np.concatenate(
-                [
-                    each.memory.first,
-                    each.memory.latest
-                    if each.thorough or each.memory.score < _STRANGE
-                    else each.memory.first,
-                ]
-            )
-            for each in queries
-        ]
+        references = [np.concatenate([each.memory.first, each.memory.lately]) for each in queries]
         outputs = self._run(frame, [query.region for query in queries], references)
         return [_sighting(query, *each) for query, each in zip(queries, outputs, strict=True)]
 
@@ -98,30 +85,23 @@ class LiteBase:
         self, memory: _Memory, frame: Image, candidate: Candidate, trusted: bool
     ) -> _Memory:
         if not trusted:
-            return replace(memory, box=candidate.box, score=candidate.score)
-        latest = memory.latest + _RENEWAL * (candidate.evidence.reference() - memory.latest)
-        return replace(memory, latest=latest, box=candidate.box, score=candidate.score)
-
-
-def _steadied(box: Box, before: Box, rate: float) -> Box:
-    sides = (old * (new / old) ** rate for old, new in zip(before[2:], box[2:], strict=True))
-    return Box.centred(*box.centre, *sides)
+            return memory
+        change = candidate.evidence.reference() - memory.lately
+        return replace(memory, lately=memory.lately + _RENEWAL * change)
 
 
 def _sighting(
     query: Query, scores: Array, corners: Array, radii: Array, features: Array
 ) -> Sighting:
-    area, candidates = query.region.box, []
-    memory = query.memory
+    candidates = []
     for peak in peaks(scores, corners):
-        rate = 1 if query.thorough else _SIZE_RATE
-        box = _steadied(memory.framing.placed_in(peak.box).placed_in(area), memory.box, rate)
+        box = query.memory.framing.placed_in(peak.box)
         candidate = Candidate(
-            box,
+            box.placed_in(query.region.box),
             peak.score,
             cut_off=peak.cut_off,
             next_radius=radii[peak.cell].item(),
-            evidence=_Evidence(features, memory.framing.placed_in(peak.box)),
+            evidence=_Evidence(features, box),
         )
         candidates.append(candidate)
     return Sighting(query.region, tuple(candidates))

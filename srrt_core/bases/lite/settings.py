@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 REFERENCES = 2
 STRIDE = 16  # pixels in a cell
+TARGET_CELLS = 3.0  # across the target, typically
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from torch.nn import functional
 
 from srrt_core.bases.lite.network import Answer, Lite
 from srrt_core.bases.lite.references import sampling
-from srrt_core.bases.lite.settings import STRIDE, LiteSettings
+from srrt_core.bases.lite.settings import STRIDE, TARGET_CELLS, LiteSettings
 from srrt_core.geometry import Box
 from srrt_core.runtime import Array
 from srrt_core.training.corpus import Corpus
@@ -28,7 +28,6 @@ _IMAGENET = HubFile("timm/mobilenetv3_large_100.ra_in1k", "model.safetensors", m
 _VIEWS = 4
 _NARROW, _WIDE = 128, 192  # pixels
 _WIDE_SHARE = 0.12  # of the batches. Raising it costs time, and steadies the wide searches.
-_TARGET_CELLS = 3.0  # across the target, typically
 _HIDDEN = 0.13  # of the views after the first
 _SUDDEN = 0.08  # of the views: the target has changed its shape at once
 _ONE_REFERENCE = 0.2  # of the searches: as just after a start, the latest is the first
@@ -96,7 +95,7 @@ def _views(corpus: Corpus, random: Generator, size: int, speeds: Array) -> list[
     for index, speed in enumerate(speeds):
         scale = random.normal(0, 0.18) - (0.25 if size == _WIDE and index else 0)
         stretch = random.normal(0, 0.3 if random.random() < _SUDDEN else 0.1, 2)
-        sides = _TARGET_CELLS * STRIDE / size * np.exp(scale + stretch)
+        sides = TARGET_CELLS * STRIDE / size * np.exp(scale + stretch)
         shift = (random.laplace(0, speed + 0.04, 2) * sides).clip(-0.48, 0.48)
         if index == 0:
             place = Box.centred(*(0.5 + shift.clip(-0.15, 0.15)), *sides)
