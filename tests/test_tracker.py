@@ -12,7 +12,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from srrt_core import State, Tracker
+from srrt_core import State, Tracker, update_together
 from srrt_core.settings import TrackerSettings
 
 START = (100, 100, 20, 20)
@@ -204,3 +204,24 @@ def test_importing_the_library_loads_no_framework():
     code = "import sys, srrt_core; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "onnxruntime", "huggingface_hub", "rclpy"} & set(loaded)
+
+
+def test_retuning_changes_a_running_track_and_a_bad_value_changes_nothing(square_model):
+    tracker = Tracker(square_model)
+    tracker.init(scene((100, 100)), START)
+    tracker.retune(radius=5, redetect=True)
+    with pytest.raises(ValueError, match="radius must be"):
+        tracker.retune(radius=99, redetect=False)
+    assert tracker.update(scene((101, 100))).radius == 5
+    tracker.retune(radius=None, redetect=True)
+    assert tracker.update(scene((102, 100))).radius == 3
+
+
+def test_targets_updated_together_each_get_the_searches_that_they_need(square_model):
+    still, jumping = Tracker(square_model), Tracker(square_model)
+    still.init(scene((100, 100)), START)
+    jumping.init(scene((400, 100)), (400, 100, 20, 20))
+    tracks = update_together([still, jumping], scene((100, 100), (435, 100)))
+    assert [(track.box.x, track.radius) for track in tracks] == [(100, 3), (435, 6)]
+    with pytest.raises(ValueError, match="no target yet"):
+        update_together([still, still.spawn()], scene())

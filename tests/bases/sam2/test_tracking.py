@@ -80,3 +80,11 @@ def test_a_targets_memory_is_bounded(sam2, small_flyover):
     tracker = sam2.spawn()
     follow(tracker, small_flyover, range(1, 100))
     assert len(pickle.dumps(tracker._target)) < 2_000_000
+
+
+def test_a_click_starts_on_the_object_under_it(sam2, small_flyover):
+    tracker, box = sam2.spawn(), small_flyover.boxes[0]
+    assert tracker.init(small_flyover.frame(0), box.centre).box.overlap(box) > 0.5
+    with pytest.raises(ValueError, match="lies outside"):
+        tracker.init(small_flyover.frame(0), (-5, 20))
+    assert tracker.update(small_flyover.frame(1)).state is State.TRACKING
