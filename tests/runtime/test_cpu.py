@@ -5,6 +5,7 @@ import numpy as np
 import onnx
 import pytest
 import torch
+from safetensors.numpy import save_file
 from torch import nn
 
 from srrt_core.runtime import Network, Pass, cpu
@@ -37,7 +38,7 @@ def network(tmp_path, monkeypatch):
     bare = Network("block", "first", lambda: {"run": Pass(Block().eval(), (TOKENS,))}, None)
     calibrating = CalibratingRuntime(EagerRuntime("cpu", 1))
     calibrating.load(bare)["run"](TOKENS)
-    calibrating.save(tmp_path / "ranges")
+    save_file(calibrating.recorder.ranges(), tmp_path / "ranges")
     return replace(bare, ranges=tmp_path / "ranges")
 
 
