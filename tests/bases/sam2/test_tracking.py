@@ -1,6 +1,7 @@
 """The default model as users get it, on generated footage."""
 
 import pickle
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -79,7 +80,9 @@ def test_a_box_of_any_shape_starts_a_track(sam2, box):
 def test_a_targets_memory_is_bounded(sam2, small_flyover):
     tracker = sam2.spawn()
     follow(tracker, small_flyover, range(1, 100))
-    assert len(pickle.dumps(tracker._target)) < 2_000_000
+    # The regulator's networks are shared, so only its references count.
+    own = replace(tracker._target, regulator=tracker._target.regulator.learned.references)
+    assert len(pickle.dumps(own)) < 2_000_000
 
 
 def test_a_click_starts_on_the_object_under_it(sam2, small_flyover):
