@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from srrt_core.geometry import Box, Image
-from srrt_core.regulators import Regulator
+from srrt_core.regulators import Regulator, wide_enough
 
 
 class Oracle(Regulator):
@@ -26,4 +26,4 @@ class Oracle(Regulator):
     def choose(self, frame: Image, expected: Box) -> float:
         # With nothing to find, a wider search could only turn up a look-alike.
         needed = expected.radius_to_hold(self._truth) if self._truth else 0.0
-        return next((radius for radius in self._radii if radius >= needed), self._radii[-1])
+        return wide_enough(self._radii, needed)

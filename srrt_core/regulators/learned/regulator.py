@@ -11,7 +11,7 @@ import numpy as np
 from srrt_core.bases import Candidate
 from srrt_core.geometry import Box, Image, network_input
 from srrt_core.motion import roomy
-from srrt_core.regulators import Regulator
+from srrt_core.regulators import Regulator, wide_enough
 from srrt_core.regulators.learned.settings import (
     CANDIDATE_RADIUS,
     CLASSES,
@@ -72,8 +72,7 @@ class LearnedRegulator(Regulator):
         return box.moved_to(*verdict.place.centre) if verdict.certainty >= _SURE_GLANCE else None
 
     def serving(self, verdict: Verdict) -> float:
-        needed = CLASSES[verdict.chosen]
-        return next((radius for radius in self.radii if radius >= needed), self.radii[-1])
+        return wide_enough(self.radii, CLASSES[verdict.chosen])
 
     def choose(self, frame: Image, expected: Box) -> float:
         return self.serving(self.verdict(frame, expected))
