@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
@@ -42,42 +40,33 @@ def _flow(before: Image, after: Image, points: Array) -> tuple[Array, Array]:
     return moved, found.ravel() == 1
 
 
-@dataclass(frozen=True)
-class Patch:
-    """A small grey copy of a target and its surroundings, with points on the target."""
+def _points_on(box: Box, silhouette: Silhouette | None) -> Array:
+    steps = (np.arange(_GRID) + 0.5) / _GRID
+    in_box = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
+    if silhouette:
+        on_target = in_box[silhouette.covers(box[:2] + in_box * box[2:])]
+        in_box = on_target if len(on_target) >= _FEWEST_POINTS else in_box
+    return (_SIZE * (0.5 + (in_box - 0.5) / _RADIUS) - 0.5).astype(np.float32)
 
-    box: Box
-    pixels: Image
-    points: Array
 
-    @classmethod
-    def around(cls, frame: Image, box: Box, silhouette: Silhouette | None) -> Patch:
-        steps = (np.arange(_GRID) + 0.5) / _GRID
-        in_box = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
-        if silhouette:
-            on_target = in_box[silhouette.covers(box[:2] + in_box * box[2:])]
-            in_box = on_target if len(on_target) >= _FEWEST_POINTS else in_box
-        points = _SIZE * (0.5 + (in_box - 0.5) / _RADIUS) - 0.5
-        return cls(box, _grey(frame, box.scaled(_RADIUS)), points.astype(np.float32))
-
-    def follow(self, frame: Image) -> Box | None:
-        """Where the target went, or None unless it plainly just shifted."""
-        area = self.box.scaled(_RADIUS)
-        pixels = _grey(frame, area)
-        moved, found = _flow(self.pixels, pixels, self.points)
-        returned, found_back = _flow(pixels, self.pixels, moved)
-        error = np.linalg.norm(returned - self.points, axis=1)
-        kept = found & found_back & (error < _ROUND_TRIP_ERROR)
-        if kept.sum() < _FEWEST_POINTS:
-            return None
-        shifts = (moved - self.points)[kept]
-        shift = np.median(shifts, axis=0)
-        agreeing = np.count_nonzero(np.linalg.norm(shifts - shift, axis=1) < _SPREAD)
-        before = self.pixels[_TARGET, _TARGET]
-        centre = (_SIZE - 1) / 2 + shift
-        after = cv2.getRectSubPix(pixels, before.shape, tuple(centre.tolist()))
-        correlation = cv2.matchTemplate(after, before, cv2.TM_CCOEFF_NORMED).item()
-        if agreeing < _LEAST_AGREEMENT * len(self.points) or correlation < _LEAST_CORRELATION:
-            return None
-        across, down = (shift / _SIZE * area[2:]).tolist()
-        return self.box._replace(x=self.box.x + across, y=self.box.y + down)
+def follow_by_flow(
+    last: Image, box: Box, silhouette: Silhouette | None, frame: Image
+) -> Box | None:
+    """Where the target went since the `last` frame, or None unless it plainly just shifted."""
+    area, points = box.scaled(_RADIUS), _points_on(box, silhouette)
+    before, after = _grey(last, area), _grey(frame, area)
+    moved, found = _flow(before, after, points)
+    returned, found_back = _flow(after, before, moved)
+    kept = found & found_back & (np.linalg.norm(returned - points, axis=1) < _ROUND_TRIP_ERROR)
+    if kept.sum() < _FEWEST_POINTS:
+        return None
+    shifts = (moved - points)[kept]
+    shift = np.median(shifts, axis=0)
+    agreeing = np.count_nonzero(np.linalg.norm(shifts - shift, axis=1) < _SPREAD)
+    target = before[_TARGET, _TARGET]
+    arrived = cv2.getRectSubPix(after, target.shape, tuple(((_SIZE - 1) / 2 + shift).tolist()))
+    correlation = cv2.matchTemplate(arrived, target, cv2.TM_CCOEFF_NORMED).item()
+    if agreeing < _LEAST_AGREEMENT * len(points) or correlation < _LEAST_CORRELATION:
+        return None
+    across, down = (shift / _SIZE * area[2:]).tolist()
+    return box._replace(x=box.x + across, y=box.y + down)

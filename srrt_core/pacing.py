@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Generic, TypeVar
 
-from srrt_core.flow import Patch
+from srrt_core.flow import follow_by_flow
 from srrt_core.geometry import Box, Image
 from srrt_core.inputs import checked_frame, checked_time
 from srrt_core.regulators import Glance
@@ -45,7 +45,7 @@ class Answer:
             return Answer(self.track, Source.CARRIED, frame)
         if frame.shape != self.frame.shape:
             return None
-        place = Patch.around(self.frame, box, self.track.silhouette).follow(frame)
+        place = follow_by_flow(self.frame, box, self.track.silhouette, frame)
         place = place or (glance(self.frame, box, frame) if glance else None)
         return self.moved(place, frame) if place else None
 

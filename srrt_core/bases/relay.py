@@ -16,7 +16,7 @@ _CARRIED = object()  # the evidence of a carried candidate
 @dataclass(frozen=True)
 class _Memory:
     inner: Any
-    anchor: Anchor
+    anchor: Anchor | None
     last: Candidate
     """The network's, of which the anchor is a picture."""
     credit: int
@@ -29,7 +29,7 @@ class Relay:
 
     def start(self, frame: Image, box: Box, region: SearchRegion) -> tuple[_Memory, Candidate]:
         inner, first = self._strong.start(frame, box, region)
-        return _Memory(inner, Anchor.of(frame, box), first, 0), first
+        return _Memory(inner, None, first, 0), first
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
         carried = [_carried(frame, query) for query in queries]
@@ -38,7 +38,7 @@ class Relay:
             for query, sighting in zip(queries, carried, strict=True)
             if sighting is None
         ]
-        answers = iter(self._strong.search(frame, hard))
+        answers = iter(self._strong.search(frame, hard) if hard else ())
         return [sighting or next(answers) for sighting in carried]
 
     def remember(
@@ -47,13 +47,14 @@ class Relay:
         if candidate.evidence is _CARRIED:
             return replace(memory, credit=memory.credit - 1)
         inner = self._strong.remember(memory.inner, frame, candidate, trusted)
-        return _Memory(inner, Anchor.of(frame, candidate.box), candidate, self._carry * trusted)
+        anchor = Anchor.of(frame, candidate.box) if trusted else None
+        return _Memory(inner, anchor, candidate, self._carry)
 
 
 def _carried(frame: Image, query: Query) -> Sighting | None:
     """The network's last candidate, moved to where its picture is now."""
     memory: _Memory = query.memory
-    if query.thorough or not memory.credit:
+    if query.thorough or not (memory.anchor and memory.credit):
         return None
     if (box := memory.anchor.find(frame, query.region.expected)) is None:
         return None
