@@ -11,7 +11,7 @@ import numpy as np
 from srrt_core.geometry import Box, Image, Point, thumbnail
 from srrt_core.runtime import Array
 
-_SIZE = (128, 80)
+_SIZE = (96, 54)
 _WINDOW = np.sqrt(np.outer(*map(np.hanning, _SIZE[::-1])), dtype=np.float32)
 # The phase correlation that a shift needs. Raising it ignores more true jerks, and chance peaks.
 _LEAST_RESPONSE = 0.15
@@ -29,8 +29,8 @@ class Overview:
     @classmethod
     def of(cls, frame: Image) -> Overview:
         pixels = np.atleast_3d(thumbnail(frame, *_SIZE))
-        grey = pixels[..., pixels.shape[2] // 2].astype(np.float32)
-        return cls(Box.of_frame(frame), pixels, (grey - grey.mean()) * _WINDOW)
+        grey = cv2.extractChannel(pixels, pixels.shape[2] // 2)
+        return cls(Box.of_frame(frame), pixels, (grey - np.float32(cv2.mean(grey)[0])) * _WINDOW)
 
     def colours(self) -> Array:
         """Roots of a histogram's shares, after evening out the exposure."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -11,7 +10,7 @@ import numpy as np
 
 from srrt_core.bases import Candidate, Query, Sighting
 from srrt_core.bases.lite.passes import SIZES
-from srrt_core.bases.lite.references import CELLS, sampling
+from srrt_core.bases.lite.references import CELLS, reference
 from srrt_core.bases.lite.settings import REFERENCES, STRIDE, TARGET_CELLS
 from srrt_core.bases.peaks import peaks
 from srrt_core.geometry import Box, Image, SearchRegion, network_input
@@ -31,11 +30,6 @@ class _Evidence(NamedTuple):
     """cells x channels, of the whole crop."""
     box: Box
     """From 0 to 1 across the crop."""
-
-    def reference(self) -> Array:
-        side = math.isqrt(len(self.features))
-        # Not a matrix product: that would wake BLAS's threads, which then spin.
-        return np.einsum("rc,cf->rf", sampling(np.array(self.box), side), self.features)
 
 
 @dataclass(frozen=True)
@@ -72,7 +66,7 @@ class LiteBase:
         region = replace(region, radius=min(SIZES.values()) / STRIDE / TARGET_CELLS)
         drawn = box.relative_to(region.box)
         [(*_, features)] = self._run(frame, [region], [self._blank])
-        first = _Evidence(features, drawn).reference()
+        first = reference(features, drawn)
         [(scores, corners, *_)] = self._run(frame, [region], [np.concatenate([first, first])])
         found = (peak.box for peak in peaks(scores, corners))
         own = next((each for each in found if each.overlap(drawn) > _LEAST_FIT), drawn)
@@ -89,7 +83,7 @@ class LiteBase:
     ) -> _Memory:
         if not trusted:
             return memory
-        change = candidate.evidence.reference() - memory.lately
+        change = reference(*candidate.evidence) - memory.lately
         return replace(memory, lately=memory.lately + _RENEWAL * change)
 
 
