@@ -41,7 +41,7 @@ MODELS = {
     "sam2": Recipe(
         "SAM 2.1 tiny on the search region, with lite as its scout; gives masks",
         lambda plan: Sam2Base(plan.programs()),
-        thresholds=Thresholds(leeway_dip=0.13, odds=Odds(2.35, 4.86, -4.02)),
+        thresholds=Thresholds(calm=0.1, odds=Odds(2.35, 4.86, -4.02)),
         scout="lite",
         weights=HubFile("facebook/sam2.1-hiera-tiny", "model.safetensors", megabytes=156),
         network=sam2_passes.network,
@@ -53,9 +53,9 @@ MODELS = {
         glances=False,
         thresholds=Thresholds(
             keep=Bar(0.25),
-            regain=Bar(0.5, dip=0.07),
-            rediscover=Bar(0.65, dip=0.02, size_change=2.5),
+            rediscover=Bar(0.65, size_change=2.5),
             suspect=Bar(0.2, size_change=2.5),
+            calm=0.1,
             trust=0.6,
             odds=Odds(-1.1, 8.18, -3.81),
         ),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -9,15 +10,17 @@ from srrt_core.bases import Candidate
 from srrt_core.geometry import SAME_OBJECT, Box
 from srrt_core.neighbours import Neighbours
 from srrt_core.overview import Pan
-from srrt_core.thresholds import Bar, Thresholds
+from srrt_core.thresholds import Thresholds
 
 _NOTABLE = 0.1  # the score from which another object is remembered as a look-alike
 _KNOWN_PENALTY = 0.3  # of a candidate where one is
-# How quickly the usual likeness follows. Raising it suits changing looks, and slow handovers too.
+# How quickly what is usual follows. Raising it suits changing looks, and slow handovers too.
 _HABITUATION = 0.2
 # How much less likeness is asked with each lost frame, and at most. It starts strict, so that the
 # sweep reaches the target before a look-alike will do.
 _RELENTING, _MOST_RELENTING = 0.002, 0.06
+# Added to the measured ones. Raising them makes the judge less strict with a steady target.
+_LEAST_WAVER, _LEAST_SPREAD = 0.02, 0.05
 _CALMING = 0.97  # of the upset, each frame
 
 
@@ -38,6 +41,8 @@ class Judge:
     spread: float = 0.0
     """Of the target's motion."""
     usual_likeness: float = 0.85
+    waver: float = 0.05
+    """How far the likeness typically is from the usual one."""
     upset: float = 0.0
     """From 0 to 1: how lately the track could have changed hands, in a loss or a weak sighting."""
 
@@ -45,20 +50,30 @@ class Judge:
         neighbours = Neighbours() if pan.is_cut else self.neighbours.entering(pan.shift)
         return replace(self, neighbours=neighbours, adrift=self.adrift or pan.is_cut, spread=spread)
 
-    def _bars(self, box: Box, expected: Box) -> tuple[Bar, ...]:
-        """Any of them will do."""
+    def _passes(self, candidate: Candidate, expected: Box) -> bool:
         limits = self.thresholds
-        if self.neighbours.explain(box, expected):
-            return (limits.rediscover,)
-        strayed = _distance(box, expected)
+        is_other = self.neighbours.explain(candidate.box, expected)
+        strayed = _distance(candidate.box, expected)
         distance = strayed - limits.leeway * self.spread
-        if self.lost_frames <= limits.grace and distance <= limits.close:
-            keep = limits.keep
-            if strayed > limits.close:
-                keep = keep._replace(dip=min(keep.dip, limits.leeway_dip))
-            return limits.turn, limits.rediscover if self.adrift else keep
-        is_near = self.lost_frames <= limits.patience and distance <= limits.near
-        return (limits.regain if is_near and not self.adrift else limits.rediscover,)
+        goes_on = self.lost_frames <= limits.grace and distance <= limits.close and not is_other
+        if goes_on and limits.turn.is_met(candidate, expected):
+            return True
+        spreads = (strayed - 1) / (self.spread + _LEAST_SPREAD)
+        if is_other or self.adrift or self.lost_frames > limits.patience:
+            bar, spreads = limits.rediscover, math.inf
+        elif goes_on:
+            bar = limits.steady if self.spread < limits.calm else limits.keep
+        else:
+            bar = limits.regain if distance <= limits.near else limits.rediscover
+        is_like = self._dip(candidate) <= limits.dips.allowed(spreads)
+        return is_like and bar.is_met(candidate, expected)
+
+    def _dip(self, candidate: Candidate) -> float:
+        """How far its likeness falls short of the usual one, in wavers."""
+        if candidate.likeness is None:
+            return -math.inf
+        usual = self.usual_likeness - min(_RELENTING * self.lost_frames, _MOST_RELENTING)
+        return (usual - candidate.likeness) / (self.waver + _LEAST_WAVER)
 
     def _best(self, candidates: list[Candidate], expected: Box) -> Candidate | None:
         limits = self.thresholds
@@ -74,19 +89,13 @@ class Judge:
         return max(candidates, key=merit, default=None)
 
     def accept(self, candidates: Iterable[Candidate], expected: Box) -> Candidate | None:
-        usual = self.usual_likeness - min(_RELENTING * self.lost_frames, _MOST_RELENTING)
-        passing = [
-            each
-            for each in candidates
-            if any(bar.is_met(each, expected, usual) for bar in self._bars(each.box, expected))
-        ]
-        return self._best(passing, expected)
+        return self._best([each for each in candidates if self._passes(each, expected)], expected)
 
     def suspect(
         self, glimpses: Iterable[Candidate], expected: Box, found: Candidate | None
     ) -> Candidate | None:
         """What a wide search saw that is worth a closer look, unless it was `found` already."""
-        passing = [each for each in glimpses if self.thresholds.suspect.is_met(each, expected, 0)]
+        passing = [each for each in glimpses if self.thresholds.suspect.is_met(each, expected)]
         best = self._best(passing, expected)
         is_known = best and found and best.box.overlap(found.box) > SAME_OBJECT
         return None if is_known and not self.doubts(found) else best
@@ -103,11 +112,12 @@ class Judge:
         neighbours = self.neighbours.after(notable, sure, expected)
         if accepted is None:
             return replace(self, lost_frames=self.lost_frames + 1, neighbours=neighbours, upset=1.0)
-        usual = self.usual_likeness
+        usual, waver = self.usual_likeness, self.waver
         if accepted.likeness is not None:
+            waver += _HABITUATION * (abs(accepted.likeness - usual) - waver)
             usual += _HABITUATION * (accepted.likeness - usual)
         upset = max(_CALMING * self.upset, 1 - accepted.score, 1 - accepted.box.overlap(expected))
-        return Judge(self.thresholds, 0, neighbours, usual_likeness=usual, upset=upset)
+        return Judge(self.thresholds, 0, neighbours, usual_likeness=usual, waver=waver, upset=upset)
 
     def chance(self, accepted: Candidate) -> float:
         """That its box is on the target."""

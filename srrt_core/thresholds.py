@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from srrt_core.bases import Candidate
@@ -15,19 +15,31 @@ class Bar(NamedTuple):
 
     score: float
     likeness: float = 0.0
-    dip: float = math.inf
-    """The most that its likeness may fall short of what is usual for this target."""
     size_change: float = math.inf
     """The most, as a factor on the square root of the area."""
 
-    def is_met(self, candidate: Candidate, expected: Box, usual_likeness: float) -> bool:
+    def is_met(self, candidate: Candidate, expected: Box) -> bool:
         growth = math.sqrt(candidate.box.area / expected.area)
-        least = max(self.likeness, usual_likeness - self.dip)
         return (
             candidate.score >= self.score
-            and (candidate.likeness is None or candidate.likeness >= least)
+            and (candidate.likeness is None or candidate.likeness >= self.likeness)
             and max(growth, 1 / growth) <= self.size_change
         )
+
+
+class Dips(NamedTuple):
+    """How far a likeness may fall short of the target's usual one, in wavers.
+
+    A waver is how far it typically does, so a target whose look never changed must keep it.
+    """
+
+    at_forecast: float = 9.0
+    decline: float = 3.0
+    """With the logarithm of the distance from there, in spreads of the target's motion."""
+    anywhere: float = 1.0
+
+    def allowed(self, spreads: float) -> float:
+        return max(self.at_forecast - self.decline * math.log1p(spreads), self.anywhere)
 
 
 class Odds(NamedTuple):
@@ -43,13 +55,15 @@ class Odds(NamedTuple):
 
 @dataclass(frozen=True)
 class Thresholds:
-    keep: Bar = Bar(score=0.25, dip=0.32, size_change=2.5)
+    keep: Bar = Bar(score=0.25, size_change=2.5)
     """To go on from the last frame, within `close`."""
+    steady: Bar = Bar(score=0.45, size_change=2.5)
+    """To do so in `calm` motion, where little but a cover spoils the view."""
     turn: Bar = Bar(score=0.88, size_change=2.0)
     """To do so whatever the look: a thing that turns, or fills the picture, shows new colours."""
-    regain: Bar = Bar(score=0.5, dip=0.09)
+    regain: Bar = Bar(score=0.5)
     """To jump, or to end a loss, within `near`."""
-    rediscover: Bar = Bar(score=0.7, dip=0.06, size_change=2.5)
+    rediscover: Bar = Bar(score=0.7, size_change=2.5)
     """Anywhere else, or where a look-alike is known to be."""
     suspect: Bar = Bar(score=0.2, likeness=0.4, size_change=2.5)
     """For what a wide search saw to be looked at from close."""
@@ -58,10 +72,11 @@ class Thresholds:
     """Radii around the expected box. Raising them follows faster targets, and more look-alikes."""
     leeway: float = 5.0
     """What those radii grow by, for each unit of the motion's spread."""
-    leeway_dip: float = math.inf
-    """The dip of `keep` beyond `close`, where a look-alike beside the target lies too."""
+    calm: float = 0.0
+    """The spread below which motion is calm. Raising it adopts fewer covers, and loses blurs."""
+    dips: Dips = field(default_factory=Dips)
     grace: int = 2
-    """Lost frames in which the first two hold. Raising it mends longer blurs, and adopts covers."""
+    """Lost frames in which a track goes on. Raising it mends longer blurs, and adopts covers."""
     patience: int = 30
     """Lost frames after which no place is near. Raising it favours whatever passes the spot."""
     trust: float = 0.5

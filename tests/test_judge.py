@@ -10,7 +10,7 @@ from srrt_core.overview import Pan
 
 EXPECTED = Box(100, 100, 20, 20)
 BESIDE = EXPECTED._replace(x=130)
-JUDGE = Judge(MODELS["sam2"].thresholds, usual_likeness=0.9)
+JUDGE = Judge(MODELS["sam2"].thresholds, spread=0.15, usual_likeness=0.9)
 
 
 def accepts(lost_frames, box=EXPECTED, score=0.8, likeness=0.9, judge=JUDGE):
@@ -18,9 +18,16 @@ def accepts(lost_frames, box=EXPECTED, score=0.8, likeness=0.9, judge=JUDGE):
     return replace(judge, lost_frames=lost_frames).accept([candidate], EXPECTED) is candidate
 
 
+def having_seen(*likenesses):
+    judge = JUDGE
+    for likeness in 10 * likenesses:
+        judge = judge.after(Candidate(EXPECTED, 0.8, likeness=likeness), (), EXPECTED)
+    return judge.entering(Pan(None), JUDGE.spread)
+
+
 def test_a_confident_mask_on_something_unfamiliar_is_rejected():
     assert accepts(0)
-    assert not accepts(0, likeness=0.3)
+    assert not accepts(0, likeness=0.5, judge=having_seen(0.9, 0.9))
     assert not accepts(0, BESIDE, score=0.95, likeness=0.3)
     assert not accepts(3, score=0.95, likeness=0.3)
 
@@ -48,10 +55,26 @@ def test_a_distant_candidate_must_be_about_the_targets_size():
 def test_a_jump_needs_the_likeness_that_is_usual_for_this_target():
     assert accepts(0, likeness=0.72)
     assert not accepts(0, BESIDE, likeness=0.72)
-    changeable = JUDGE
-    for _ in range(20):
-        changeable = changeable.after(Candidate(EXPECTED, 0.8, likeness=0.75), (), EXPECTED)
-    assert accepts(0, BESIDE, likeness=0.72, judge=changeable)
+    assert accepts(0, BESIDE, likeness=0.72, judge=having_seen(0.73, 0.73))
+
+
+def test_a_target_whose_look_wavers_is_forgiven_more():
+    judges = having_seen(0.8, 0.8), having_seen(0.7, 0.9)
+    assert [accepts(0, BESIDE, likeness=0.7, judge=each) for each in judges] == [False, True]
+
+
+def test_the_further_a_sighting_is_the_more_alike_it_must_be():
+    def least_likeness(shift):
+        box = EXPECTED._replace(x=EXPECTED.x + shift)
+        return min(each for each in range(101) if accepts(0, box, likeness=each / 100))
+
+    near, further, far, furthest = map(least_likeness, (0, 8, 100, 1000))
+    assert near < further < far == furthest
+
+
+def test_a_weak_sighting_does_not_go_on_with_a_calm_track():
+    calm = replace(JUDGE, spread=0.03)
+    assert [accepts(0, score=0.35, judge=each) for each in (JUDGE, calm)] == [True, False]
 
 
 def test_an_erratic_target_may_go_further():
@@ -83,4 +106,4 @@ def test_the_chance_is_lower_for_a_while_after_a_loss():
 
 def test_an_erratic_target_must_still_look_like_itself_when_it_goes_further():
     erratic = JUDGE.entering(Pan(None), spread=0.6)
-    assert [accepts(0, box, 0.8, 0.72, erratic) for box in (EXPECTED, BESIDE)] == [True, False]
+    assert [accepts(0, box, 0.8, 0.5, erratic) for box in (EXPECTED, BESIDE)] == [True, False]
