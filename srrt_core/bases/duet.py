@@ -20,7 +20,9 @@ _MISSED = 0.4  # the scout's score
 # What the scout needs to answer alone: a score, no sudden drop in it, an overlap with the expected
 # box, and no rival that scores as much as this. Stricter ones cost time.
 _SURE, _DROP, _STEADY, _RIVAL = 0.65, 0.08, 0.4, 0.3
-_HARMONY = 0.7  # the overlap with a checked box from which the scout is left alone for longer
+_SWELLING = 1.15  # of a side since the last check. A box that takes in a neighbour leaves with it.
+# What leaves the scout alone for longer: its overlap with a checked box, and the expert's score.
+_HARMONY, _CONVINCED = 0.7, 0.5
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,8 @@ class Duet:
         if scouted is None:
             return _Memory(scout, expert, _Check(mask.silhouette, candidate.box))
         foreseen = memory.check.correction.placed_in(scouted.box)
-        is_harmony = trusted and foreseen.overlap(candidate.box) >= _HARMONY
+        is_convinced = trusted and mask.score >= _CONVINCED
+        is_harmony = is_convinced and foreseen.overlap(candidate.box) >= _HARMONY
         leave = min(2 * memory.leave + 1, self._longest_leave) if is_harmony else 0
         correction = candidate.box.relative_to(scouted.box)
         check = _Check(mask.silhouette, candidate.box, correction, scouted.score)
@@ -101,9 +104,12 @@ def _errand(query: Query) -> Query:
 
 def _is_plain(found: list[Candidate], query: Query) -> bool:
     best, *others = found
+    check: _Check = query.memory.check
+    growths = check.correction.placed_in(best.box).relative_to(check.box)[2:]
     return (
-        best.score >= max(_SURE, query.memory.check.scout_score - _DROP)
+        best.score >= max(_SURE, check.scout_score - _DROP)
         and best.box.overlap(query.region.expected) >= _STEADY
+        and all(1 / _SWELLING <= each <= _SWELLING for each in growths)
         and all(other.score < _RIVAL for other in others)
     )
 

@@ -25,6 +25,9 @@ _UNSCOUTED = 0.5  # the scout's likeness that is assumed where it saw nothing
 _UNCONFIRMED = (0.2, 0.85)  # the likeness of what only the scout saw, at its own of 0 and 1
 # The likenesses between which the expert comes to be believed. It is often sure of a neighbour too.
 _STRANGE, _FAMILIAR = 0.7, 0.85
+# Of the best mask's score, what another of that object needs. A weak one leaves the scout's box
+# as it is, and would win for being the steadier.
+_RUNNER_UP = 0.7
 _OBJECTION = 0.6  # the most of a score that its seeing the target elsewhere takes away
 
 
@@ -55,9 +58,10 @@ def fuse(scouted: Sequence[Candidate], masks: Sequence[Candidate]) -> Iterator[C
     for found in scouted:
         own = [mask for mask in masks if _are_one(found, mask)]
         against = (mask.score * _familiarity(mask) for mask in masks if not _are_one(found, mask))
-        objection = max(against, default=0.0) - max((mask.score for mask in own), default=0.0)
-        standing = 1 - _OBJECTION * max(objection, 0.0)
-        for each in [_agreed(found, mask) for mask in own] or [_unconfirmed(found)]:
+        support = max((mask.score for mask in own), default=0.0)
+        standing = 1 - _OBJECTION * max(max(against, default=0.0) - support, 0.0)
+        agreed = [_agreed(found, mask) for mask in own if mask.score >= _RUNNER_UP * support]
+        for each in agreed or [_unconfirmed(found)]:
             yield replace(each, score=standing * each.score)
     for mask in masks:
         if not any(_are_one(found, mask) for found in scouted):

@@ -53,15 +53,28 @@ def test_the_scout_earns_longer_leave_while_the_two_agree(carry, asked):
         [Candidate(BOX, 0.7)],
         [Candidate(BESIDE, 0.85)],
         [Candidate(BOX, 0.85), Candidate(BESIDE, 0.5)],
+        [Candidate(BOX._replace(height=50), 0.85)],
         [],
     ],
-    ids=["weaker", "elsewhere", "a rival", "nothing"],
+    ids=["weaker", "elsewhere", "a rival", "swollen", "nothing"],
 )
 def test_anything_unusual_calls_the_expert(seen):
     run = Run()
     run.step()
     run.scout.candidates = tuple(seen)
     assert run.step()
+
+
+def test_an_unconvinced_expert_gives_the_scout_no_leave():
+    run = Run()
+    run.expert.candidates = (Candidate(BOX, 0.3, likeness=0.9),)
+    assert all(run.step() for _ in range(4))
+
+
+def test_only_the_stronger_masks_of_an_object_are_offered():
+    masks = [Candidate(BOX, score, likeness=0.9) for score in (0.2, 0.7, 0.8)]
+    offered = fuse([Candidate(BOX, 0.8)], masks)
+    assert [each.evidence.mask.score for each in offered] == [0.7, 0.8]
 
 
 def test_doubt_calls_the_expert_and_a_rough_search_never_does():
