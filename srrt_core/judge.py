@@ -58,7 +58,8 @@ class Judge:
         goes_on = self.lost_frames <= limits.grace and distance <= limits.close and not is_other
         if goes_on and limits.turn.is_met(candidate, expected):
             return True
-        spreads = (strayed - 1) / (self.spread + _LEAST_SPREAD)
+        # Once it is lost, being at the forecast says ever less: what hid it is there too.
+        spreads = (strayed - 1) / (self.spread + _LEAST_SPREAD) + self.lost_frames
         if is_other or self.adrift or self.lost_frames > limits.patience:
             bar, spreads = limits.rediscover, math.inf
         elif goes_on:
