@@ -21,6 +21,8 @@ _HABITUATION = 0.2
 _RELENTING, _MOST_RELENTING = 0.002, 0.06
 # Added to the measured ones. Raising them makes the judge less strict with a steady target.
 _LEAST_WAVER, _LEAST_SPREAD = 0.02, 0.05
+# Added to a distance once the target is lost: what hid it is right at the forecast too.
+_LOST_SPREADS = 6.0
 _CALMING = 0.97  # of the upset, each frame
 
 
@@ -58,8 +60,9 @@ class Judge:
         goes_on = self.lost_frames <= limits.grace and distance <= limits.close and not is_other
         if goes_on and limits.turn.is_met(candidate, expected):
             return True
-        # Once it is lost, being at the forecast says ever less: what hid it is there too.
-        spreads = (strayed - 1) / (self.spread + _LEAST_SPREAD) + self.lost_frames
+        spreads = (strayed - 1) / (self.spread + _LEAST_SPREAD) + _LOST_SPREADS * bool(
+            self.lost_frames
+        )
         if is_other or self.adrift or self.lost_frames > limits.patience:
             bar, spreads = limits.rediscover, math.inf
         elif goes_on:
