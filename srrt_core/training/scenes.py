@@ -21,11 +21,13 @@ _LEAST_VISIBLE = 0.3  # of the object. With less in sight, it counts as absent.
 
 # How often a scene or a view has each of these.
 _PART = 0.07  # the target is a part of the object, such as a head
+_TUMBLING = 0.1  # it turns any way round, as things do that are seen from above
 _PASTED = (0.85, 0.15)  # an object with a mask is cut out: of a still, of a video
 _OWN_SURROUNDINGS = 0.3  # a cut-out keeps a rim of its picture, so that no seam gives it away
 _MOVED = 0.2  # a view is pasted though the others are not, or the reverse
 _NEW_BACKDROP = 0.4
 _LOOK_ALIKE = (0.45, 0.15)
+_TWIN = 0.12  # its very double is half hidden behind it, as in a team or a herd
 _OCCLUDED = 0.2
 _LOW_RESOLUTION = 0.45
 _ZOOMED = 0.3  # the object has come much nearer, or gone far away
@@ -63,6 +65,7 @@ class Scene:
         self._neighbours = self._new_neighbours()
         self._mirrored = self._happens(0.5)
         self._agility = random.uniform(0.2, 1) * (1 if self._is_pasted else 0.5)
+        self.tumbles = self._happens(_TUMBLING)
         self._pixels_across: float = rival_of._pixels_across if rival_of else self._resolution()
 
     def _happens(self, chance: float) -> bool:
@@ -96,8 +99,9 @@ class Scene:
 
     def _pose(self) -> Pose:
         normal, agility = self._random.normal, self._agility
+        turning = agility * (0.7 if self._happens(0.15) else 0.18)
         return Pose(
-            turn=normal(0, agility * (0.7 if self._happens(0.15) else 0.18)),
+            turn=normal(0, 1.5 if self.tumbles else turning),
             shear=normal(0, 0.15 * agility),
             mirrored=self._mirrored != self._happens(0.2 * agility),
             bend=agility * (0.1 if self._is_pasted else 0.06),
@@ -119,8 +123,11 @@ class Scene:
         target = draw(shot, place, self._pose(), size, random)
         pixels = self._behind(place, size) if is_pasted else target.pixels
         visible = target.cover
-        for neighbour in self._neighbours:
-            layer = self._beside(neighbour, place, size, random.uniform(0.5, 1.7))
+        around = [(neighbour, random.uniform(0.5, 1.7)) for neighbour in self._neighbours]
+        if shot.mask is not None and not (clear or hidden) and self._happens(_TWIN):
+            around.append((shot, random.uniform(0.35, 0.75)))
+        for neighbour, distance in around:
+            layer = self._beside(neighbour, place, size, distance)
             pixels = paste(layer.pixels, pixels, layer.cover * (1 - target.cover))
         if is_pasted and not hidden:
             pixels = paste(target.pixels, pixels, self._paste_cover(target, place, size))

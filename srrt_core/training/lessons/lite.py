@@ -32,9 +32,10 @@ _CROSSED = 2  # of a scene's views are also searched for its rival
 _SIZES = dict(zip(SIZES.values(), (0.78, 0.13, 0.09), strict=True))
 _NARROW = min(_SIZES)
 _HIDDEN = 0.13  # of the views after the first
-_SUDDEN = 0.1  # of the views: the target has changed its shape at once
+_SUDDEN = 0.15  # of the views: the target has changed its size and shape at once
 _ONE_REFERENCE = 0.15  # of the searches: as just after a start, the latest is the first
 _SLIP = 0.12  # of the latest reference's box, in its size: the tracker drew it, not a person
+_TAINTED = 0.3  # of the latest references: the box has taken in something beside the target
 _COVERAGE = 0.95  # of the next frames that the predicted radius should hold
 _WARINESS = 0.01  # against scoring a rival. Raising it also loses targets whose look has changed.
 _ON_TARGET = 0.25  # the overlap from which a box is about the object
@@ -114,11 +115,22 @@ def _references(boxes: Array, side: int, random: Generator) -> dict[str, Array]:
     slip = random.normal(0, _SLIP, (_VIEWS, 2, 4)) * random.uniform(0.3, 1.7, (_VIEWS, 1, 1))
     slip = slip.clip(-0.4, 0.4) * np.tile(marked[:, 1:, 2:], 2)
     marked[:, 1:] += np.dstack([slip[..., :2] - slip[..., 2:] / 2, slip[..., 2:]])
+    tainted = random.random(_VIEWS) < _TAINTED
+    for view in np.flatnonzero(tainted):
+        marked[view, 2] = _strayed(Box(*marked[view, 2]), random)
     alone = random.random(_VIEWS) < _ONE_REFERENCE
     views[alone], marked[alone] = views[alone, :1], marked[alone, :1]
-    blend = random.uniform(0.5, 1.3, _VIEWS).clip(max=1)
+    blend = (random.uniform(0.5, 1.3, _VIEWS) - 0.6 * tainted).clip(0, 1)
     shares = np.column_stack([np.ones(_VIEWS), blend, 1 - blend]).astype(np.float32)
     return {"references": views, "sampling": sampling(marked, side) * shares[..., None, None]}
+
+
+def _strayed(box: Box, random: Generator) -> Box:
+    """Swollen to one side, or slid there."""
+    angle, reach = random.uniform(0, 2 * math.pi), random.uniform(0.4, 1.0)
+    x, y = reach * math.cos(angle), reach * math.sin(angle)
+    swollen = Box(min(x, 0), min(y, 0), 1 + abs(x), 1 + abs(y))
+    return (swollen if random.random() < 0.65 else Box(x, y, 1, 1)).placed_in(box)
 
 
 def _views(scene: Scene, random: Generator, size: int, speeds: Array) -> list[View]:
@@ -126,7 +138,9 @@ def _views(scene: Scene, random: Generator, size: int, speeds: Array) -> list[Vi
     for index, speed in enumerate(speeds):
         wideness = math.log(size / _NARROW) if index else 0
         scale = random.normal(-0.55 * wideness, 0.2 + 0.15 * wideness)
-        stretch = random.normal(0, 0.35 if random.random() < _SUDDEN else 0.12, 2)
+        stretch = random.normal(0, 0.12, 2)
+        if index and random.random() < (0.5 if scene.tumbles else _SUDDEN):
+            stretch = (random.normal(0, 0.36, 2) + random.normal(0, 0.25)).clip(-0.9, 0.8)
         sides = TARGET_CELLS * STRIDE / size * np.exp(scale + stretch)
         shift = (random.laplace(0, speed + 0.04, 2) * sides).clip(-0.48, 0.48)
         if index == 0:
