@@ -41,7 +41,9 @@ MODELS = {
     "sam2": Recipe(
         "SAM 2.1 tiny on the search region, with lite as its scout; gives masks",
         lambda plan: Sam2Base(plan.programs()),
-        thresholds=Thresholds(calm=0.1, odds=Odds(2.35, 4.86, -4.02)),
+        thresholds=Thresholds(
+            rediscover=Bar(0.62, size_change=2.5), calm=0.1, odds=Odds(2.35, 4.86, -4.02)
+        ),
         scout="lite",
         weights=HubFile("facebook/sam2.1-hiera-tiny", "model.safetensors", megabytes=156),
         network=sam2_passes.network,
@@ -59,6 +61,7 @@ MODELS = {
             trust=0.6,
             odds=Odds(-1.1, 8.18, -3.81),
         ),
+        carry=7,
         weights=PackagedFile("lite"),
         network=lite_passes.network,
     ),

@@ -11,7 +11,7 @@ from srrt_core.runtime import Array
 
 _SIZE = 24  # pixels across the target
 _MARGIN = 6  # pixels that it may be from where it is expected
-_LEAST_CORRELATION = 0.92  # raising it hands more frames to the network
+_LEAST_CORRELATION = 0.9  # raising it hands more frames to the network
 
 
 def _grey(frame: Image, area: Box, size: int) -> Image:
