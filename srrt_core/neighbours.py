@@ -30,8 +30,8 @@ class Neighbours:
 
     def explain(self, box: Box, expected: Box) -> bool:
         """Whether one of them accounts for `box` better than the target does."""
-        least = max(SAME_OBJECT, box.overlap(expected))
-        return any(box.overlap(known) > least for known, _ in self.boxes)
+        overlaps = (box.overlap(known) for known, _ in self.boxes)
+        return any(each > SAME_OBJECT and each > box.overlap(expected) for each in overlaps)
 
     def after(self, seen: Iterable[Box], target: Box | None, expected: Box) -> Neighbours:
         """Without the target in sight no new one is noted, since it might be the target."""

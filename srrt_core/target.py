@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from srrt_core.bases import BaseTracker, Candidate
@@ -34,7 +35,7 @@ class Target:
     """The last frame says nothing about this one: the target was lost, or the picture changed."""
     times_refound: int = 0
 
-    @property
+    @cached_property
     def expected(self) -> Box:
         return self._inside(self.motion.places[0])
 
