@@ -51,14 +51,16 @@ def _regulated_search(
         second = yield Query(target.memory, replace(region, expected=other), thorough=True)
         if target.judge.accept(second.candidates, other):
             return second, other
-    if not sighting.carried:
+    is_erratic = regulator.outreached(target.motion.spread)
+    if is_erratic or target.judge.doubts(found):
         regulator = regulator.glanced(frame, expected)
-    if lead := regulator.lead(found):
+    # A lead may be a look-alike, so it never competes with what was found at the forecast.
+    if found is None and (lead := regulator.lead()):
         close = yield Query(target.memory, SearchRegion(lead, regulator.narrowest), thorough=True)
         both = sighting.candidates + close.candidates
-        first, found = found, best(both)
-        sighting = Sighting(sighting.region if found is first else close.region, both)
-    is_doubtful = target.judge.doubts(found) or regulator.outreached(target.motion.spread)
+        found = best(both)
+        sighting = Sighting(close.region if found else sighting.region, both)
+    is_doubtful = is_erratic or target.judge.doubts(found)
     while radius := regulator.widen(sighting.region.radius, is_doubtful):
         wider = yield from _survey(target, regulator, [SearchRegion(expected, radius)], found)
         sighting = replace(wider, candidates=sighting.candidates + wider.candidates)

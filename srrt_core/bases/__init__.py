@@ -42,8 +42,6 @@ class Sighting:
     region: SearchRegion
     """What was really searched."""
     candidates: tuple[Candidate, ...]
-    carried: bool = False
-    """A shortcut answered, since the target plainly just shifted."""
     glimpses: tuple[Candidate, ...] = ()
     """What rough searches saw besides."""
 

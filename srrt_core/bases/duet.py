@@ -150,6 +150,6 @@ def _joined(query: Query, scouted: Sighting, checked: Sighting | None) -> Sighti
             replace(each, likeness=None, evidence=Evidence(each, None, was_asked=False))
             for each in scouted.candidates
         )
-        return Sighting(query.region, tuple(map(completed, alone)), carried=not query.thorough)
+        return Sighting(query.region, tuple(map(completed, alone)))
     fused = fuse(scouted.candidates, checked.candidates)
     return Sighting(query.region, tuple(map(completed, fused)))

@@ -16,11 +16,11 @@ from srrt_core.geometry import SAME_OBJECT
 FAINT = 0.15  # the score under which either has seen nothing
 # The mask's area, in the scout's, beyond which it counts for less: it tends to spread from a part
 # to the whole. Raising it follows quick growth better.
-_ROOM = 1.3
+_ROOM = 1.15
 _SPILT = 0.25  # of the weight of a mask that runs to the region's edge
 _SCOUT_SAY = 0.5  # its share of a joint likeness
 # Of the score of what only one of them saw. Raising them loses fewer targets, and more identities.
-_SCOUT_ALONE, _EXPERT_ALONE = 0.85, 0.7
+_SCOUT_ALONE, _EXPERT_ALONE = 0.85, 0.55
 _UNSCOUTED = 0.5  # the scout's likeness that is assumed where it saw nothing
 _UNCONFIRMED = (0.2, 0.85)  # the likeness of what only the scout saw, at its own of 0 and 1
 # The likenesses between which the expert comes to be believed. It is often sure of a neighbour too.

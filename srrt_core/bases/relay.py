@@ -61,4 +61,4 @@ def _carried(frame: Image, query: Query) -> Sighting | None:
     last = memory.last
     silhouette = last.silhouette and last.silhouette.moved(last.box, box)
     moved = Candidate(box, last.score, silhouette=silhouette, evidence=_CARRIED)
-    return Sighting(query.region, (moved,), carried=True)
+    return Sighting(query.region, (moved,))

@@ -38,11 +38,11 @@ class Regulator(ABC):
         return False
 
     def glanced(self, frame: Image, expected: Box) -> Regulator:
-        """The regulator for the rest of a frame that took a real search."""
+        """The regulator for the rest of a frame whose first search left doubt."""
         return self
 
-    def lead(self, accepted: Candidate | None) -> Box | None:
-        """Another place that is worth a narrow search, given what the first search found."""
+    def lead(self) -> Box | None:
+        """Another place that is worth a narrow search, when the first found nothing."""
         return None
 
     def widen(self, radius: float, doubtful: bool) -> float | None:

@@ -10,10 +10,7 @@ from srrt_core.regulators import Regulator
 from srrt_core.regulators.confidence import ConfidenceRule
 from srrt_core.regulators.learned.regulator import LearnedRegulator, Verdict
 
-# The certainty that a lead needs if nothing was found, and if something else was. Raising them
-# saves searches, and misses more jumps.
-_HOPEFUL, _SURE = 0.2, 0.6
-_AGREEMENT = 0.2  # the overlap from which a verdict is about the object that was found
+_HOPEFUL = 0.2  # the certainty that a lead needs. Raising it saves searches, and misses more jumps.
 
 
 @dataclass(frozen=True)
@@ -36,12 +33,8 @@ class JoinedRegulator(Regulator):
     def glanced(self, frame: Image, expected: Box) -> JoinedRegulator:
         return replace(self, verdict=self.learned.verdict(frame, expected))
 
-    def lead(self, accepted: Candidate | None) -> Box | None:
-        if self.verdict is None or self.verdict.certainty < (_SURE if accepted else _HOPEFUL):
-            return None
-        place = self.verdict.place
-        agrees = accepted and not accepted.cut_off and accepted.box.overlap(place) > _AGREEMENT
-        return None if agrees else place
+    def lead(self) -> Box | None:
+        return self.verdict.place if self.verdict and self.verdict.certainty >= _HOPEFUL else None
 
     def widen(self, radius: float, doubtful: bool) -> float | None:
         """Once: to the rule's next radius, or further if the verdict calls for that."""

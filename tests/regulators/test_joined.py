@@ -67,13 +67,9 @@ def test_a_lead_finds_a_jump_without_a_wide_search(square_model, square_finder):
     assert [query.region.radius for query in square_finder.queries] == [3, 3]
 
 
-def test_a_verdict_that_agrees_costs_no_search_and_a_false_one_moves_nothing(
-    square_model, square_finder
-):
-    joined_tracker(square_model, cell=(6, 6)).update(frame())
-    assert len(square_finder.queries) == 1
+def test_a_lead_is_not_followed_while_the_target_is_where_expected(square_model, square_finder):
     track = joined_tracker(square_model, chosen=2, cell=(0, 0)).update(frame())
-    assert (track.box, track.region) == (BOX, pytest.approx(BOX.scaled(3), abs=0.1))
+    assert (track.box, len(square_finder.queries)) == (BOX, 1)
 
 
 @pytest.mark.parametrize(("chosen", "radius", "found"), [(2, 6, False), (3, 8, True)])
