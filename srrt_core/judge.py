@@ -60,9 +60,8 @@ class Judge:
         goes_on = self.lost_frames <= limits.grace and distance <= limits.close and not is_other
         if goes_on and limits.turn.is_met(candidate, expected):
             return True
-        spreads = (strayed - 1) / (self.spread + _LEAST_SPREAD) + _LOST_SPREADS * bool(
-            self.lost_frames
-        )
+        spreads = (strayed - 1) / (self.spread + _LEAST_SPREAD)
+        spreads += _LOST_SPREADS if self.lost_frames else 0
         if is_other or self.adrift or self.lost_frames > limits.patience:
             bar, spreads = limits.rediscover, math.inf
         elif goes_on:
