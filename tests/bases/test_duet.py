@@ -77,6 +77,15 @@ def test_only_the_stronger_masks_of_an_object_are_offered():
     assert [each.evidence.mask.score for each in offered] == [0.7, 0.8]
 
 
+@pytest.mark.parametrize(("sides", "is_believed"), [((60, 50), True), ((22, 80), False)])
+def test_only_a_mask_that_has_turned_needs_no_word_from_the_scout(sides, is_believed):
+    upright, mask = Box.centred(160, 120, 20, 80), Box.centred(160, 120, *sides)
+    duet = Duet(Scripted(), Scripted(Candidate(mask, 0.8, likeness=0.8)), 3)
+    memory, _ = duet.start(FRAME, upright, SearchRegion(upright, 3))
+    [sighting] = duet.search(FRAME, [Query(memory, SearchRegion(upright, 3))])
+    assert (max(each.likeness for each in sighting.candidates) == 0.8) == is_believed
+
+
 def test_doubt_calls_the_expert_and_a_rough_search_never_does():
     run = Run()
     assert [run.step(), run.step(thorough=True)] == [True, True]
