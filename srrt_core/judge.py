@@ -28,6 +28,7 @@ _CALMING = 0.97  # of the upset, each frame
 _DEEPEST_DIP = 0.45  # in likeness, however much the target wavers
 # From this many spreads away, the colours may be only so strange, and more with each lost frame.
 _FAR, _STRANGEST, _COLOUR_RELENTING = 10.0, 1.35, 0.02
+_STRANGEST_WEAK = 2.0  # and so strange nearer by, unless the sighting is firm
 # The usual size follows a smaller one within these seconds, and a larger one by this each frame.
 _RECEDING, _APPROACHING = 0.3, 0.3
 # Under this share of the usual size, each part that is missing asks so much more of the score.
@@ -88,8 +89,9 @@ class Judge:
     def _is_like(self, candidate: Candidate, spreads: float) -> bool:
         if candidate.likeness is None:
             return True
-        if spreads > _FAR and candidate.colours is not None:
-            strangest = _STRANGEST + _COLOUR_RELENTING * self.lost_frames
+        if candidate.colours is not None and (spreads > _FAR or self.finds_weak(candidate)):
+            strangest = _STRANGEST if spreads > _FAR else _STRANGEST_WEAK
+            strangest += _COLOUR_RELENTING * self.lost_frames
             if self.palette.strangeness(candidate.colours) > strangest:
                 return False
         usual = self.usual_likeness - min(_RELENTING * self.lost_frames, _MOST_RELENTING)

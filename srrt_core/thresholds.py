@@ -55,7 +55,7 @@ class Odds(NamedTuple):
 
 @dataclass(frozen=True)
 class Thresholds:
-    keep: Bar = Bar(score=0.25, size_change=2.5)
+    keep: Bar = Bar(score=0.25, size_change=3.0)
     """To go on from the last frame, within `close`."""
     steady: Bar = Bar(score=0.45, size_change=2.5)
     """To do so in `calm` motion, where little but a cover spoils the view."""

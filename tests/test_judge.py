@@ -130,6 +130,13 @@ def test_a_sighting_far_from_the_forecast_must_have_the_targets_colours():
         assert bool(taught.accept([seen[1]], EXPECTED)) == is_learned
 
 
+def test_a_weak_sighting_must_have_something_like_its_colours_even_at_the_forecast():
+    purple, orange = (160, 60, 110), (40, 120, 200)
+    judge = replace(JUDGE, palette=Palette((painted(purple, EXPECTED).colours,)))
+    seen = painted(purple, EXPECTED, 0.5), painted(orange, EXPECTED, 0.5)
+    assert [bool(judge.accept([each], EXPECTED)) for each in seen] == [True, False]
+
+
 def vouched(scales, score=0.85, spread=0.05):
     judge, verdicts = JUDGE, []
     for scale in scales:
