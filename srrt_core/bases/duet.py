@@ -6,20 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from srrt_core.bases import BaseTracker, Candidate, Query, Sighting
+from srrt_core.bases import BaseTracker, Candidate, Query, Sighting, gaze
 from srrt_core.bases.fusion import FAINT, Evidence, fuse
 from srrt_core.geometry import Box, Image, SearchRegion
 from srrt_core.track import Silhouette
 
-_WIDEST = 3.0  # of the expert's looks. Beyond it, it looks where the scout points.
 _SCOUT_RADIUS = 2.5  # within a narrow search. It sees best so, and in doubt the expert sees it all.
-# The expert's region is less elongated than this, and nearly square for a thin target that the
-# scout has missed, which may have turned.
-_MOST_ELONGATION, _THIN, _SQUARISH = 2.5, 3.0, 1.25
-_MISSED = 0.4  # the scout's score
-# What the scout needs to answer alone: a score, no sudden drop in it, an overlap with the expected
-# box, and no rival that scores as much as this. Stricter ones cost time.
-_SURE, _DROP, _STEADY, _RIVAL = 0.65, 0.08, 0.4, 0.3
+# What the scout needs to answer alone, besides no rival: a score, no sudden drop in it, and an
+# overlap with the expected box. Stricter ones cost time.
+_SURE, _DROP, _STEADY = 0.65, 0.08, 0.4
 _SWELLING = 1.15  # of a side since the last check. A box that takes in a neighbour leaves with it.
 # What leaves the scout alone for longer: its overlap with a checked box, and the expert's score.
 _HARMONY, _CONVINCED = 0.7, 0.5
@@ -40,6 +35,8 @@ class _Check:
 class _Memory:
     scout: Any
     expert: Any
+    grasp: float
+    """How well the expert made out the marked target, from 0 to 1."""
     check: _Check
     leave: int = 0
     """The searches that the scout was then given to do alone."""
@@ -52,8 +49,10 @@ class Duet:
 
     def start(self, frame: Image, box: Box, region: SearchRegion) -> tuple[_Memory, Candidate]:
         scout, _ = self._scout.start(frame, box, region)
-        expert, first = self._expert.start(frame, box, _expert_region(region, _MOST_ELONGATION))
-        return _Memory(scout, expert, _Check(first.silhouette, box)), first
+        expert, first = self._expert.start(
+            frame, box, gaze.close_on(region.expected, region.radius)
+        )
+        return _Memory(scout, expert, first.score, _Check(first.silhouette, box)), first
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
         scouted = self._scout.search(frame, list(map(_errand, queries)))
@@ -78,26 +77,20 @@ class Duet:
             return replace(memory, scout=scout, leave=leave, done_alone=memory.done_alone + 1)
         expert = self._expert.remember(memory.expert, frame, mask, trusted)
         if scouted is None:
-            return _Memory(scout, expert, _Check(mask.silhouette, candidate.box))
+            return _Memory(scout, expert, memory.grasp, _Check(mask.silhouette, candidate.box))
         foreseen = memory.check.correction.placed_in(scouted.box)
         is_convinced = trusted and mask.score >= _CONVINCED
         is_harmony = is_convinced and foreseen.overlap(candidate.box) >= _HARMONY
         leave = min(2 * memory.leave + 1, self._longest_leave) if is_harmony else 0
         correction = candidate.box.relative_to(scouted.box)
         check = _Check(mask.silhouette, candidate.box, correction, scouted.score)
-        return _Memory(scout, expert, check, leave)
-
-
-def _expert_region(region: SearchRegion, elongation: float) -> SearchRegion:
-    short, long = sorted(region.expected[2:])
-    expected = region.expected.thickened(min(long / elongation, _THIN * short))
-    return SearchRegion(expected, min(region.radius, _WIDEST))
+        return _Memory(scout, expert, memory.grasp, check, leave)
 
 
 def _errand(query: Query) -> Query:
     """For the scout."""
     region = query.region
-    if _SCOUT_RADIUS < region.radius <= _WIDEST:
+    if _SCOUT_RADIUS < region.radius <= gaze.WIDEST:
         region = replace(region, radius=_SCOUT_RADIUS)
     return replace(query, memory=query.memory.scout, region=region)
 
@@ -110,7 +103,7 @@ def _is_plain(found: list[Candidate], query: Query) -> bool:
         best.score >= max(_SURE, check.scout_score - _DROP)
         and best.box.overlap(query.region.expected) >= _STEADY
         and all(1 / _SWELLING <= each <= _SWELLING for each in growths)
-        and all(other.score < _RIVAL for other in others)
+        and all(other.score < gaze.RIVAL for other in others)
     )
 
 
@@ -121,17 +114,10 @@ def _question(query: Query, scouted: Sighting) -> Query | None:
     has_leave = not query.thorough and memory.done_alone < memory.leave
     if query.rough or (has_leave and found and _is_plain(found, query)):
         return None
-    expected = query.region.expected
-    is_thin = max(expected[2:]) >= _THIN * min(expected[2:])
     # In doubt, the expert alone would not be believed, unless the target may have turned.
-    if query.thorough and not found and not is_thin:
+    if query.thorough and not found and not gaze.is_thin(query.region.expected):
         return None
-    if found and (reach := expected.radius_to_hold(found[0].box)) > 0.8 * _WIDEST:
-        expected = expected.moved_to(*expected.towards(found[0].box, 1 - 1 / reach).centre)
-    is_missed = not found or found[0].score < _MISSED
-    elongation = _SQUARISH if is_missed and is_thin else _MOST_ELONGATION
-    region = _expert_region(replace(query.region, expected=expected), elongation)
-    return Query(memory.expert, region, query.thorough)
+    return Query(memory.expert, gaze.following(query.region, found), query.thorough)
 
 
 def _joined(query: Query, scouted: Sighting, checked: Sighting | None) -> Sighting:
@@ -153,5 +139,5 @@ def _joined(query: Query, scouted: Sighting, checked: Sighting | None) -> Sighti
             for each in scouted.candidates
         )
         return Sighting(query.region, tuple(map(completed, alone)))
-    fused = fuse(scouted.candidates, checked.candidates, query.region.expected)
+    fused = fuse(scouted.candidates, checked.candidates, query.region.expected, query.memory.grasp)
     return Sighting(query.region, tuple(map(completed, fused)))

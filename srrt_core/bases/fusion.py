@@ -17,14 +17,20 @@ FAINT = 0.15  # the score under which either has seen nothing
 # The mask's area, in the scout's, beyond which it counts for less: it tends to spread from a part
 # to the whole. Raising it follows quick growth better.
 _ROOM = 1.15
-_SPILT = 0.25  # of the weight of a mask that runs to the region's edge
+# The expert's grasp at which the two boxes count alike, and how steeply its own gains beyond it.
+# A target that it made out badly is often a part, or loosely marked, which the scout keeps better.
+_EVEN_GRASP, _GRASP_POWER = 0.66, 6
+# The scout's score and overlap from which a mask is on its object, though the expert denies it.
+# The expert then learns a look that has changed.
+_VOUCHING = 0.6
+_SPILT = 0.15  # of the weight of a mask that runs to the region's edge
 _SCOUT_SAY = 0.5  # its share of a joint likeness
 # Of the score of what only one of them saw. Raising them loses fewer targets, and more identities.
 _SCOUT_ALONE, _EXPERT_ALONE = 0.85, 0.55
 _UNSCOUTED = 0.5  # the scout's likeness that is assumed where it saw nothing
 _UNCONFIRMED = (0.2, 0.85)  # the likeness of what only the scout saw, at its own of 0 and 1
 # The likenesses between which the expert comes to be believed. It is often sure of a neighbour too.
-_STRANGE, _FAMILIAR = 0.7, 0.85
+_STRANGE, _FAMILIAR = 0.78, 0.92
 # Of the best mask's score, what another of that object needs. A weak one leaves the scout's box
 # as it is, and would win for being the steadier.
 _RUNNER_UP = 0.7
@@ -55,7 +61,9 @@ def _likeness(mask: Candidate, scouts: float) -> float:
 
 
 def _are_one(found: Candidate, mask: Candidate) -> bool:
-    return min(found.score, mask.score) >= FAINT and mask.box.overlap(found.box) >= SAME_OBJECT
+    overlap = mask.box.overlap(found.box)
+    is_seen_by_both = min(found.score, mask.score) >= FAINT and overlap >= SAME_OBJECT
+    return is_seen_by_both or min(found.score, overlap) >= _VOUCHING
 
 
 def _has_turned(box: Box, expected: Box) -> bool:
@@ -64,14 +72,14 @@ def _has_turned(box: Box, expected: Box) -> bool:
 
 
 def fuse(
-    scouted: Sequence[Candidate], masks: Sequence[Candidate], expected: Box
+    scouted: Sequence[Candidate], masks: Sequence[Candidate], expected: Box, grasp: float
 ) -> Iterator[Candidate]:
     for found in scouted:
         own = [mask for mask in masks if _are_one(found, mask)]
         against = (mask.score * _familiarity(mask) for mask in masks if not _are_one(found, mask))
         support = max((mask.score for mask in own), default=0.0)
         standing = 1 - _OBJECTION * max(max(against, default=0.0) - support, 0.0)
-        agreed = [_agreed(found, mask) for mask in own if mask.score >= _RUNNER_UP * support]
+        agreed = [_agreed(found, mask, grasp) for mask in own if mask.score >= _RUNNER_UP * support]
         for each in agreed or [_unconfirmed(found)]:
             yield replace(each, score=standing * each.score)
     for mask in masks:
@@ -89,10 +97,11 @@ def _unconfirmed(found: Candidate) -> Candidate:
     return replace(found, score=score, likeness=likeness, evidence=Evidence(found, None))
 
 
-def _agreed(found: Candidate, mask: Candidate) -> Candidate:
-    weight = mask.score * min(_ROOM * found.box.area / mask.box.area, 1) ** 4
+def _agreed(found: Candidate, mask: Candidate, grasp: float) -> Candidate:
+    weight = mask.score**2 * (grasp / _EVEN_GRASP) ** _GRASP_POWER
+    weight *= min(_ROOM * found.box.area / mask.box.area, 1) ** 4
     weight *= _SPILT if mask.cut_off else 1
-    share = weight / (weight + found.score)
+    share = weight / (weight + found.score**2)
     overlap = found.box.overlap(mask.box)
     low, high = sorted((found.score, mask.score))
     return replace(

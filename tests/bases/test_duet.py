@@ -8,6 +8,7 @@ from srrt_core.geometry import Box, SearchRegion
 
 FRAME = np.zeros((240, 320, 3), np.uint8)
 BOX, BESIDE = Box(140, 100, 40, 40), Box(185, 100, 40, 40)
+GRASP = 0.66
 
 
 class Scripted:
@@ -73,7 +74,7 @@ def test_an_unconvinced_expert_gives_the_scout_no_leave():
 
 def test_only_the_stronger_masks_of_an_object_are_offered():
     masks = [Candidate(BOX, score, likeness=0.9) for score in (0.2, 0.7, 0.8)]
-    offered = fuse([Candidate(BOX, 0.8)], masks, BOX)
+    offered = fuse([Candidate(BOX, 0.8)], masks, BOX, GRASP)
     assert [each.evidence.mask.score for each in offered] == [0.7, 0.8]
 
 
@@ -103,7 +104,7 @@ def test_the_experts_correction_stays_on_the_scouts_boxes():
 
 def test_a_scouts_box_counts_most_when_confirmed_and_least_when_contradicted():
     def score(*masks):
-        return next(fuse([Candidate(BOX, 0.8)], masks, BOX)).score
+        return next(fuse([Candidate(BOX, 0.8)], masks, BOX, GRASP)).score
 
     confirmed, unseen = score(Candidate(BOX, 0.8, likeness=0.9)), score()
     stranger, target = (score(Candidate(BESIDE, 0.8, likeness=each)) for each in (0.6, 0.9))
@@ -111,13 +112,16 @@ def test_a_scouts_box_counts_most_when_confirmed_and_least_when_contradicted():
 
 
 def test_a_worthless_mask_confirms_nothing():
-    masks = [Candidate(BOX, 0.02, likeness=0.9), Candidate(BESIDE, 0.8, likeness=0.9)]
-    assert max(fuse([Candidate(BOX, 0.7)], masks, BOX), key=lambda each: each.score).box == BESIDE
+    masks = [Candidate(BOX, 0.02, likeness=0.9), Candidate(BESIDE, 0.8, likeness=0.95)]
+    assert (
+        max(fuse([Candidate(BOX, 0.7)], masks, BOX, GRASP), key=lambda each: each.score).box
+        == BESIDE
+    )
 
 
 def test_a_mask_completes_a_box_that_the_scouts_region_cut_off():
     cut = Candidate(BOX._replace(width=20), 0.6, cut_off=True)
-    [both] = fuse([cut], [Candidate(BOX, 0.8)], BOX)
+    [both] = fuse([cut], [Candidate(BOX, 0.8)], BOX, GRASP)
     assert (both.box, both.cut_off) == (BOX, False)
 
 
@@ -130,7 +134,7 @@ def test_a_second_look_spares_the_expert_where_the_scout_sees_nothing():
 def test_a_mask_that_runs_to_the_edge_counts_for_less():
     def shift(cut_off):
         mask = Candidate(BOX._replace(x=BOX.x + 10), 0.8, cut_off, likeness=0.9)
-        return next(fuse([Candidate(BOX, 0.8)], [mask], BOX)).box.x - BOX.x
+        return next(fuse([Candidate(BOX, 0.8)], [mask], BOX, GRASP)).box.x - BOX.x
 
     assert shift(cut_off=True) < 3 < shift(cut_off=False)
 
@@ -141,3 +145,20 @@ def test_the_scout_is_taught_what_only_the_expert_saw():
     *_, seen = run.duet.search(FRAME, [Query(run.memory, SearchRegion(BOX, 3))])[0].candidates
     run.duet.remember(run.memory, FRAME, seen, True)
     assert run.scout.taught == Candidate(BOX, 0.9, evidence="its crop")
+
+
+@pytest.mark.parametrize(("scouts", "is_taught"), [(0.8, True), (0.4, False)])
+def test_the_expert_learns_a_denied_mask_only_on_a_sure_scouts_box(scouts, is_taught):
+    run = Run()
+    run.scout.candidates = (Candidate(BOX, scouts),)
+    run.expert.candidates, run.expert.taught = (Candidate(BOX, 0.02, likeness=0.6),), None
+    run.step()
+    assert (run.expert.taught is not None) == is_taught
+
+
+def test_a_mask_counts_for_more_the_better_the_first_one_fitted():
+    def shift(grasp):
+        mask = Candidate(BOX._replace(x=BOX.x + 10), 0.8, likeness=0.9)
+        return next(fuse([Candidate(BOX, 0.8)], [mask], BOX, grasp)).box.x - BOX.x
+
+    assert shift(0) == 0 and shift(0.5) < 3 and shift(0.9) > 8

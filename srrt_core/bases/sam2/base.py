@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -31,7 +32,12 @@ _FRAMING = 0.5
 _UNMISTAKABLE = 0.85
 _BENEFIT_OF_DOUBT = 0.45  # of the score: enough to go on, too little to end a loss or to teach
 _SPILL_ALLOWANCE = 1.05  # of the expected box's sides, so that real growth gets through in time
-_HARD_EDGES = 50  # the network was trained on first views whose masks are all or nothing
+# The network's logit of presence: where it is as often wrong as right, and on a plain target.
+_EVEN_PRESENCE, _PLAIN_PRESENCE = 2.0, 7.0
+_PRESENCE_SAY = 0.3  # its share of a likeness. Raising it refuses more covers, and more turns.
+# A mask is remembered as all or nothing in the first view, as in the network's training, and
+# under this score, where its logits would be too faint to teach anything.
+_HARD_EDGES, _FAINT_MASK = 50, 0.6
 
 
 class _Evidence(NamedTuple):
@@ -70,10 +76,15 @@ def _with_rim(box: Box) -> Box:
 
 def _score(quality: float, presence: float, likeness: float) -> float:
     """The predicted overlap, unless the network doubts that the target is there at all."""
-    belief = float(np.tanh(max(presence, 0.0) / 2)) ** 0.5
+    belief = 1 / (1 + math.exp(_EVEN_PRESENCE - presence))
     if likeness >= _UNMISTAKABLE:
         belief = max(belief, _BENEFIT_OF_DOUBT * quality)
     return min(quality, belief)
+
+
+def _likeness(by_look: float, presence: float) -> float:
+    by_presence = min(max(presence / _PLAIN_PRESENCE, 0.0), 1.0)
+    return (1 - _PRESENCE_SAY) * by_look + _PRESENCE_SAY * by_presence
 
 
 class Sam2Base:
@@ -86,7 +97,7 @@ class Sam2Base:
         pixels = _pixels(frame, region.box)
         drawn = box.relative_to(region.box)
         corners = np.array([[[drawn.x, drawn.y], [drawn.right, drawn.bottom]]], np.float32)
-        logits, _, _, pointers, features = self._prompt(pixels, corners)
+        logits, qualities, _, pointers, features = self._prompt(pixels, corners)
         masks = [isolate(mask, drawn) for mask in logits[0]]
         best = int(np.argmax([_fit(mask, drawn) for mask in masks]))
         mask = _confined(masks[best], drawn)
@@ -94,7 +105,8 @@ class Sam2Base:
         first = self._entry(_Evidence(features, mask * _HARD_EDGES, pointers[0, best], look))
         silhouette = Silhouette.over(frame, region.box, mask)
         memory = Memory.of(first, _framing(mask, drawn), box.area)
-        return memory, Candidate(box, 1.0, silhouette=silhouette)
+        grasp = _fit(masks[best], drawn) * qualities[0, best].item()
+        return memory, Candidate(box, grasp, silhouette=silhouette)
 
     def outline(self, frame: Image, point: Point) -> Box | None:
         return clicks.outline(Box.of_frame(frame), point, partial(self._clicked, frame))
@@ -134,7 +146,7 @@ class Sam2Base:
                     _with_rim(memory.framing.placed_in(found.placed_in(area))),
                     _score(quality.item(), presence.item(), likeness),
                     cut_off=touches_edge(found),
-                    likeness=likeness,
+                    likeness=_likeness(likeness, presence.item()),
                     silhouette=Silhouette.over(frame, area, mask),
                     evidence=_Evidence(features, mask, pointer, look),
                 )
@@ -144,8 +156,10 @@ class Sam2Base:
     def remember(self, memory: Memory, frame: Image, candidate: Candidate, trusted: bool) -> Memory:
         if not trusted:
             return memory
-        encode = partial(self._entry, candidate.evidence)
-        return memory.after(candidate.score, candidate.box.area, encode)
+        evidence: _Evidence = candidate.evidence
+        if candidate.score < _FAINT_MASK:
+            evidence = evidence._replace(logits=_HARD_EDGES * evidence.logits)
+        return memory.after(candidate.score, candidate.box.area, partial(self._entry, evidence))
 
     def _entry(self, evidence: _Evidence) -> Entry:
         [view] = self._remember(evidence.features, evidence.logits[None])

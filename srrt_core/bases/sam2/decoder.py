@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from srrt_core.bases.sam2.encoder import Features
-from srrt_core.bases.sam2.layers import WIDTH, FeedForward, attend, cell_coordinates
+from srrt_core.bases.sam2.layers import NATIVE_SIDE, WIDTH, FeedForward, attend, cell_coordinates
 
 MASKS = 3
 _FIRST_MASK_TOKEN = 3  # after the tokens for presence, quality and the single-mask output
@@ -93,15 +93,15 @@ class Decoder(nn.Module):
         self.object_pointer_proj = FeedForward(WIDTH, WIDTH, WIDTH, 3)
 
     def _locate(self, points: Tensor) -> Tensor:
-        """`points` is ... x 2, as x and y from 0 to 1."""
-        angles = 2 * math.pi * ((2 * points - 1) @ self.fourier)
+        """`points` is ... x 2, as x and y in cells from the centre."""
+        angles = 2 * math.pi * ((2 * points / NATIVE_SIDE) @ self.fourier)
         return torch.cat([angles.sin(), angles.cos()], dim=-1)
 
     def positions(self, side: int) -> Tensor:
-        return self._locate((cell_coordinates(side) + 0.5) / side)
+        return self._locate(cell_coordinates(side))
 
     def box_prompt(self, corners: Tensor) -> Tensor:
-        """`corners` is batch x 2 x 2: top left and bottom right, from 0 to 1.
+        """`corners` is batch x 2 x 2: top left and bottom right, in cells from the centre.
 
         The same corner twice is a click.
         """

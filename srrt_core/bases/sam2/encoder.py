@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from srrt_core.bases.sam2.layers import WIDTH, FeedForward, attend, channels_first
+from srrt_core.bases.sam2.layers import NATIVE_SIDE, WIDTH, FeedForward, attend, channels_first
 
 STAGE_WIDTHS = (96, 192, 384, 768)
 STAGE_DEPTHS = (1, 2, 7, 2)
@@ -73,7 +73,8 @@ class _Block(nn.Module):
         self.mlp = FeedForward(out, 4 * out, out, activation=functional.gelu)
 
     def forward(self, grid: Tensor) -> Tensor:
-        count = int(grid.shape[1]) // self.window if self.window else 1
+        # A grid that is smaller than a window is one window, without padding.
+        count = max(int(grid.shape[1]) // self.window, 1) if self.window else 1
         grid = _to_windows(grid, count)
         normed = self.layer_norm1(grid)
         if self.proj:
@@ -106,12 +107,14 @@ class Encoder(nn.Module):
 
     def positions(self, size: int) -> Tensor:
         """1 x size/4 x size/4 x 96: the position code of an image of this side."""
-        side = size // 4
-        background = functional.interpolate(self.pos_embed, size=(side, side), mode="bicubic")
+        side, native = size // 4, 4 * NATIVE_SIDE
+        middle = slice((native - side) // 2, (native + side) // 2)
+        background = functional.interpolate(self.pos_embed, size=native, mode="bicubic")
+        background = background[..., middle, middle]
         return (background + self.pos_embed_window.tile(side // 8, side // 8)).permute(0, 2, 3, 1)
 
     def forward(self, image: Tensor, positions: Tensor) -> Features:
-        """`image` is batch x size x size x 3, normalised RGB, with a size that 224 divides."""
+        """`image` is batch x size x size x 3, normalised RGB. 32 divides the size, up to 224."""
         grid = channels_first(self.patch_embed, image) + positions
         levels: list[Tensor] = []
         for index, block in enumerate(self.blocks):

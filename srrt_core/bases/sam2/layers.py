@@ -16,6 +16,9 @@ from torch.nn import functional
 WIDTH = 256
 MEMORY_WIDTH = 64
 STRIDE = 16
+# Cells across the images that SAM was trained on. A crop takes the position codes of their middle:
+# squeezed to fit it, the codes change too quickly from cell to cell, and SAM loses the target.
+NATIVE_SIDE = 64
 
 
 class FeedForward(nn.Module):
@@ -54,8 +57,8 @@ def channels_first(layer: Callable[[Tensor], Tensor], grid: Tensor) -> Tensor:
 
 
 def cell_coordinates(side: int) -> Tensor:
-    """side² x 2: the column and row of each cell of a square grid, row by row."""
-    steps = torch.arange(side, dtype=torch.float32)
+    """side² x 2: the x and y of each cell of a square grid, from its centre, row by row."""
+    steps = torch.arange(side) - (side - 1) / 2
     return torch.cartesian_prod(steps, steps).flip(1)
 
 
@@ -64,7 +67,7 @@ def sine_frequencies(count: int) -> Tensor:
 
 
 def sine_positions(side: int, channels: int) -> Tensor:
-    """side² x channels: SAM's code for where each cell lies in its grid."""
-    turns = (cell_coordinates(side).flip(1) + 1) / side
+    """side² x channels: SAM's code for where each cell lies."""
+    turns = (cell_coordinates(side).flip(1) + 0.5) / NATIVE_SIDE + 0.5
     angles = 2 * math.pi * turns[..., None] * sine_frequencies(channels // 4)
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)

@@ -74,7 +74,8 @@ class Prompt(_ImagePass):
         decoder = self.network.decoder
         features = self.encode(pixels)
         fresh = features._replace(coarse=features.coarse + self.network.memory_attention.no_memory)
-        return *decoder(fresh, decoder.box_prompt(corners), self.cell_positions), features.coarse
+        prompt = decoder.box_prompt((corners - 0.5) * features.coarse.shape[1])
+        return *decoder(fresh, prompt, self.cell_positions), features.coarse
 
 
 class Search(_ImagePass):

@@ -10,7 +10,7 @@ import numpy as np
 from srrt_core.runtime import Network, Pass
 from srrt_core.runtime.cache import digest
 
-SIZE = 224  # Hiera's own window of 14 cells. Below it, the network loses the target's identity.
+SIZE = 160  # a multiple of 32, up to 224. A search's time grows with its square.
 VIEWS = 4  # in the memory. Each costs about 2% of a search.
 POINTERS = 16
 

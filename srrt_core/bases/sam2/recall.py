@@ -22,8 +22,7 @@ _OLDEST_POINTER = 15
 
 def rotary_angles(side: int) -> Tensor:
     """side² x 128, measured from the grid's centre, where the unturned pointers then sit."""
-    centred = cell_coordinates(side) - (side - 1) / 2
-    return (centred[..., None] * sine_frequencies(WIDTH // 4)).flatten(1)
+    return (cell_coordinates(side)[..., None] * sine_frequencies(WIDTH // 4)).flatten(1)
 
 
 def rotation(angles: Tensor) -> Tensor:

@@ -8,7 +8,8 @@ from srrt_core.bases.sam2.network import Prompt, Remember, Sam2, Search
 from srrt_core.catalogue import MODELS
 
 transformers = pytest.importorskip("transformers")
-SIZE, SIDE = 224, 14
+SIZE, SIDE = 224, 14  # theirs pads a smaller image's windows
+NATIVE = 64  # cells
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -22,6 +23,32 @@ def ours(sam2_weights):
     return Sam2.from_file(sam2_weights)
 
 
+def middle(grid, scale=1):
+    """Of batch x channels x rows x columns."""
+    cells = slice((NATIVE - SIDE) * scale // 2, (NATIVE + SIDE) * scale // 2)
+    return grid[..., cells, cells]
+
+
+def places(model, channels):
+    """tokens x 1 x channels: their sine code, from the middle of a full-size image."""
+    owner = model.memory_encoder if channels == 64 else model.vision_encoder.neck
+    whole = owner.position_encoding((1, channels, NATIVE, NATIVE), "cpu", torch.float32)
+    return middle(whole).flatten(2).permute(2, 0, 1)
+
+
+def take_positions_from_the_middle(model):
+    backbone, prompts = model.vision_encoder.backbone, model.prompt_encoder
+    whole = backbone._get_pos_embed((4 * NATIVE, 4 * NATIVE)).permute(0, 3, 1, 2)
+    # The middle does not begin on a window's edge, so the window's own code stays where it is.
+    windows = backbone.pos_embed_window.tile(NATIVE // 2, NATIVE // 2)
+    patches = middle(whole - windows, 4) + windows[..., : 4 * SIDE, : 4 * SIDE]
+    backbone._get_pos_embed = lambda _: patches.permute(0, 2, 3, 1)
+    prompts.image_embedding_size, prompts.input_image_size = (NATIVE, NATIVE), 16 * NATIVE
+    cells = middle(model.get_image_wide_positional_embeddings())
+    model.get_image_wide_positional_embeddings = lambda: cells
+    prompts.image_embedding_size = (SIDE, SIDE)
+
+
 @pytest.fixture(scope="module")
 def theirs():
     repository = MODELS["sam2"].weights.repository
@@ -31,6 +58,7 @@ def theirs():
     config.memory_attention_rope_feat_sizes = [SIDE, SIDE]
     model = transformers.Sam2VideoModel.from_pretrained(repository, config=config).eval()
     model.memory_attention.position_ids = model.memory_attention.position_ids - (SIDE - 1) / 2
+    take_positions_from_the_middle(model)
     return model
 
 
@@ -65,6 +93,7 @@ def prompted(ours, pixels):
 
 def test_a_box_prompt_gives_the_same_masks(prompted, theirs, pixels):
     box = torch.tensor([[[95.0, 100, 129, 124]]]) - 0.5  # theirs counts from pixel centres
+    box += (16 * NATIVE - SIZE) / 2
     assert_same_masks(prompted, theirs._single_frame_forward(normalised(pixels), input_boxes=box))
 
 
@@ -81,9 +110,8 @@ def test_a_search_gives_the_same_masks(prompted, ours, theirs, pixels):
     memory = torch.cat([*views, pointers.reshape(1, -1, 64)], dim=1)
     moved = pixels.roll(9, dims=2)
 
-    places = theirs.memory_encoder.position_encoding((1, 64, SIDE, SIDE), "cpu", torch.float32)
     ages = theirs.memory_temporal_positional_encoding
-    positions = [places.flatten(2).permute(2, 0, 1) + ages[age] for age in (-1, 0, 1)]
+    positions = [places(theirs, 64) + ages[age] for age in (-1, 0, 1)]
     each_pointer = list(pointers.transpose(0, 1))
     positions.append(
         theirs._process_object_pointers([15, 1, 2], each_pointer, 16, 1, 256, "cpu")[1]
@@ -91,7 +119,7 @@ def test_a_search_gives_the_same_masks(prompted, ours, theirs, pixels):
     image = theirs.get_image_features(normalised(moved), return_dict=True)
     fine, middle, cells = image.fpn_hidden_states
     recalled = theirs.memory_attention(
-        cells, memory.transpose(0, 1), image.fpn_position_encoding[-1], torch.cat(positions), 12
+        cells, memory.transpose(0, 1), places(theirs, 256), torch.cat(positions), 12
     )
     grids = [
         tokens.reshape(1, SIDE * scale, SIDE * scale, -1).permute(0, 3, 1, 2)
