@@ -15,6 +15,7 @@ _SCOUT_RADIUS = 2.5  # within a narrow search. It sees best so, and in doubt the
 # What the scout needs to answer alone, besides no rival: a score, no sudden drop in it, and an
 # overlap with the expected box. Stricter ones cost time.
 _SURE, _DROP, _STEADY = 0.65, 0.08, 0.4
+_PROMISING = 0.3  # the scout's score for which a second look, or one in a loss, calls the expert
 _SWELLING = 1.15  # of a side since the last check. A box that takes in a neighbour leaves with it.
 # What leaves the scout alone for longer: its overlap with a checked box, and the expert's score.
 _HARMONY, _CONVINCED = 0.7, 0.5
@@ -115,7 +116,8 @@ def _question(query: Query, scouted: Sighting) -> Query | None:
     if query.rough or (has_leave and found and _is_plain(found, query)):
         return None
     # In doubt, the expert alone would not be believed, unless the target may have turned.
-    if query.thorough and not found and not gaze.is_thin(query.region.expected):
+    is_promising = found and found[0].score >= _PROMISING
+    if query.thorough and not is_promising and not gaze.is_thin(query.region.expected):
         return None
     return Query(memory.expert, gaze.following(query.region, found), query.thorough)
 

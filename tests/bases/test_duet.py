@@ -125,9 +125,9 @@ def test_a_mask_completes_a_box_that_the_scouts_region_cut_off():
     assert (both.box, both.cut_off) == (BOX, False)
 
 
-def test_a_second_look_spares_the_expert_where_the_scout_sees_nothing():
+def test_a_second_look_spares_the_expert_where_the_scout_sees_little():
     run = Run()
-    run.scout.candidates = (Candidate(BOX, 0.05),)
+    run.scout.candidates = (Candidate(BOX, 0.2),)
     assert [run.step(thorough=True), run.step()] == [False, True]
 
 
