@@ -47,6 +47,7 @@ MODELS = {
             calm=0.1,
             firm=0.72,
             report=0.6,
+            familiar=0.75,
             odds=Odds(2.35, 4.86, -4.02),
         ),
         scout="lite",

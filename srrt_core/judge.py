@@ -33,6 +33,7 @@ _STRANGEST_WEAK = 2.0  # and so strange nearer by, unless the sighting is firm
 _RECEDING, _APPROACHING = 0.3, 0.3
 # Under this share of the usual size, each part that is missing asks so much more of the score.
 _MOST, _PER_MISSING = 0.8, 2.0
+_PER_UNFAMILIAR = 4.0  # and so much for the usual likeness that is missing
 _RESTLESS = 0.2  # the spread from which blur and quick turns explain a weak or shrunken sighting
 
 
@@ -140,6 +141,7 @@ class Judge:
             return True
         share = math.sqrt(accepted.box.area) / self.usual_size if self.usual_size else 1.0
         asked = least + _PER_MISSING * max(_MOST - share, 0.0)
+        asked += _PER_UNFAMILIAR * max(self.thresholds.familiar - self.usual_likeness, 0.0)
         return accepted.score >= min(asked, self.thresholds.whole)
 
     def _size_after(self, accepted: Candidate) -> float:

@@ -88,6 +88,8 @@ class Thresholds:
     report: float | None = None
     """The score to report a sighting in calm motion, and more if it has suddenly shrunk. One that
     falls short is followed, but called lost. None reports every sighting."""
+    familiar: float = 0.0
+    """The usual likeness under which a report takes more: the track may have left the target."""
     whole: float = 0.92
     """The score from which a target that has shrunk is receding, and not partly hidden."""
     continuity: float = 0.5

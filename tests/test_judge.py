@@ -146,6 +146,15 @@ def vouched(scales, score=0.85, spread=0.05):
     return verdicts
 
 
+def test_a_track_that_has_long_looked_unfamiliar_is_reported_only_if_plain():
+    def is_reported(score, likeness):
+        judge = replace(having_seen(likeness), spread=0.05)
+        return judge.vouches_for(Candidate(EXPECTED, score))
+
+    assert is_reported(0.75, likeness=0.85) and is_reported(0.95, likeness=0.65)
+    assert not is_reported(0.75, likeness=0.65)
+
+
 def test_a_last_visible_part_is_not_reported_but_a_receding_target_is():
     assert vouched([1, 0.9, 0.6, 0.5, 1]) == [True, True, False, False, True]
     assert all(vouched(0.98 ** np.arange(120)))
