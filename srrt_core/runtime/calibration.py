@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from srrt_core.runtime import Array, Network, Program, Runtime
 
 # Layers fed fewer tokens stay in float32: they cost little, and they decide the scores.
-_FEWEST_TOKENS = 32
+_FEWEST_TOKENS = 24
 # Of the runs' extremes. Raising it clips less and rounds more coarsely.
 _COVERAGE = 0.95
 
