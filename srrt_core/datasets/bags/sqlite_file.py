@@ -30,7 +30,7 @@ class SqliteFile:
             waiting[key] = Record(topics[key], received, data, Place(file_number, row))
             if len(data) < page_size // 2:
                 yield waiting.pop(key)
-        if self.file.stat().st_size % page_size:
+        if _is_cut_short(self.file, page_size):
             raise DamageError("it is cut short")
         yield from waiting.values()
 
@@ -39,6 +39,14 @@ class SqliteFile:
         if row := self.database.execute(query, [place.offset]).fetchone():
             return bytes(row[0])
         raise DamageError("a row is missing")
+
+
+def _is_cut_short(file: Path, page_size: int) -> bool:
+    """One page of zeros may be the black end of an image, but two were never written."""
+    size, tail = file.stat().st_size, 2 * page_size
+    with file.open("rb") as stream:
+        stream.seek(max(size - tail, 0))
+        return bool(size % page_size) or stream.read(tail) == bytes(tail)
 
 
 @contextmanager

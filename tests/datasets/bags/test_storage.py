@@ -5,7 +5,7 @@ import sys
 from contextlib import closing
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from mcap.writer import CompressionType, Writer
 
@@ -132,6 +132,7 @@ def whole_sqlite(tmp_path_factory):
 
 
 @given(share=st.floats(0.4, 0.95), zero_filled=st.booleans())
+@example(share=0.95, zero_filled=True)  # tears only the last image's last page
 def test_an_sqlite_file_cut_anywhere_gives_its_whole_frames(whole_sqlite, share, zero_filled):
     frames = list(open_frames(cut(whole_sqlite, share, zero_filled, page=4096)))
     assert len(frames) >= 20 * share - 7
