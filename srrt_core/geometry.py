@@ -68,6 +68,10 @@ class Box(NamedTuple):
         """The box grown about its centre, until neither side is under `least`."""
         return Box.centred(*self.centre, max(self.width, least), max(self.height, least))
 
+    def at_least(self, other: Box) -> Box:
+        """The box grown about its centre, until neither side is under that of `other`."""
+        return Box.centred(*self.centre, *map(max, self[2:], other[2:]))
+
     def towards(self, other: Box, share: float) -> Box:
         """The box that lies this share of the way to `other`."""
         return Box(*(own + share * (its - own) for own, its in zip(self, other, strict=True)))

@@ -94,7 +94,7 @@ def _survey(
     if suspect is None:
         return Sighting(rough.region, (), glimpses=glimpses)
     searched, sought = where[id(suspect)]
-    around = Box.centred(*suspect.box.centre, *map(max, suspect.box[2:], sought[2:]))
+    around = suspect.box.at_least(sought)
     close = yield Query(target.memory, SearchRegion(around, regulator.narrowest), thorough=True)
     return Sighting(searched, close.candidates, glimpses=glimpses)
 

@@ -58,7 +58,10 @@ class BaseTracker(Protocol):
     """Holds networks and no target, so that targets share it. Memories are never changed."""
 
     def start(self, frame: Image, box: Box, region: SearchRegion) -> tuple[Any, Candidate]:
-        """The memory of the target in `box`, and how it appears there, with a score for that."""
+        """The memory of the target in `box`, and how it appears there.
+
+        The candidate's score says how well it made the target out; 1 if it cannot tell.
+        """
         ...
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]: ...

@@ -97,14 +97,14 @@ def _errand(query: Query) -> Query:
 
 
 def _is_plain(found: list[Candidate], query: Query) -> bool:
-    best, *others = found
+    best = found[0]
     check: _Check = query.memory.check
     growths = check.correction.placed_in(best.box).relative_to(check.box)[2:]
     return (
         best.score >= max(_SURE, check.scout_score - _DROP)
         and best.box.overlap(query.region.expected) >= _STEADY
         and all(1 / _SWELLING <= each <= _SWELLING for each in growths)
-        and all(other.score < gaze.RIVAL for other in others)
+        and gaze.is_unrivalled(found)
     )
 
 

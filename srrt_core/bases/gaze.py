@@ -15,11 +15,16 @@ _LEAST_VIEW = 64.0  # pixels. A tiny target that is enlarged further has no outl
 # missed, which may have turned.
 _MOST_ELONGATION, _THIN, _SQUARISH = 2.5, 3.0, 1.25
 _MISSED = 0.4  # the scout's score
-RIVAL = 0.3  # the scout's score for another object, from which it may be mistaken
+_RIVAL = 0.3  # the scout's score for another object, from which it may be mistaken
 
 
 def is_thin(box: Box) -> bool:
     return max(box[2:]) >= _THIN * min(box[2:])
+
+
+def is_unrivalled(found: Sequence[Candidate]) -> bool:
+    """The first of what the scout has `found`."""
+    return all(other.score < _RIVAL for other in found[1:])
 
 
 def close_on(box: Box, widest: float) -> SearchRegion:
@@ -31,10 +36,9 @@ def following(region: SearchRegion, found: Sequence[Candidate]) -> SearchRegion:
     expected = region.expected
     is_missed = not found or found[0].score < _MISSED
     if found:
-        best, *others = found
-        if not (is_missed or best.cut_off) and all(other.score < RIVAL for other in others):
-            sides = map(max, best.box[2:], expected[2:])
-            return close_on(Box.centred(*best.box.centre, *sides), region.radius)
+        best = found[0]
+        if not (is_missed or best.cut_off) and is_unrivalled(found):
+            return close_on(best.box.at_least(expected), region.radius)
         if (reach := expected.radius_to_hold(best.box)) > 0.8 * WIDEST:
             expected = expected.moved_to(*expected.towards(best.box, 1 - 1 / reach).centre)
     elongation = _SQUARISH if is_missed and is_thin(expected) else _MOST_ELONGATION

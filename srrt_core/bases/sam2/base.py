@@ -27,8 +27,8 @@ _LEAST_FIT = 0.3
 # How much of the gap between the first mask and the drawn box later boxes keep. Raising it suits
 # loosely drawn boxes; it also preserves what the first mask got wrong.
 _FRAMING = 0.5
-# The likeness at which a mask is taken for the target although it grew suddenly, or the network
-# denies its presence. Raising it loses more approaching targets, and admits fewer look-alikes.
+# The likeness by look at which a mask is taken for the target although it grew suddenly, or the
+# network denies its presence. Raising it loses more approaching targets, and fewer identities.
 _UNMISTAKABLE = 0.85
 _BENEFIT_OF_DOUBT = 0.45  # of the score: enough to go on, too little to end a loss or to teach
 _SPILL_ALLOWANCE = 1.05  # of the expected box's sides, so that real growth gets through in time
@@ -45,6 +45,9 @@ class _Evidence(NamedTuple):
     logits: Array
     pointer: Array
     look: Look
+
+    def hardened(self) -> _Evidence:
+        return self._replace(logits=_HARD_EDGES * self.logits)
 
 
 def _pixels(frame: Image, area: Box) -> Array:
@@ -74,10 +77,10 @@ def _with_rim(box: Box) -> Box:
     return Box.centred(*box.centre, box.width + 1, box.height + 1)
 
 
-def _score(quality: float, presence: float, likeness: float) -> float:
+def _score(quality: float, presence: float, by_look: float) -> float:
     """The predicted overlap, unless the network doubts that the target is there at all."""
     belief = 1 / (1 + math.exp(_EVEN_PRESENCE - presence))
-    if likeness >= _UNMISTAKABLE:
+    if by_look >= _UNMISTAKABLE:
         belief = max(belief, _BENEFIT_OF_DOUBT * quality)
     return min(quality, belief)
 
@@ -99,13 +102,14 @@ class Sam2Base:
         corners = np.array([[[drawn.x, drawn.y], [drawn.right, drawn.bottom]]], np.float32)
         logits, qualities, _, pointers, features = self._prompt(pixels, corners)
         masks = [isolate(mask, drawn) for mask in logits[0]]
-        best = int(np.argmax([_fit(mask, drawn) for mask in masks]))
+        fits = [_fit(mask, drawn) for mask in masks]
+        best = int(np.argmax(fits))
         mask = _confined(masks[best], drawn)
         look = Look.under(mask, features[0], pixels[0])
-        first = self._entry(_Evidence(features, mask * _HARD_EDGES, pointers[0, best], look))
+        first = self._entry(_Evidence(features, mask, pointers[0, best], look).hardened())
         silhouette = Silhouette.over(frame, region.box, mask)
         memory = Memory.of(first, _framing(mask, drawn), box.area)
-        grasp = _fit(masks[best], drawn) * qualities[0, best].item()
+        grasp = fits[best] * qualities[0, best].item()
         return memory, Candidate(box, grasp, silhouette=silhouette)
 
     def outline(self, frame: Image, point: Point) -> Box | None:
@@ -136,17 +140,17 @@ class Sam2Base:
         for whole, quality, pointer in zip(logits[0], qualities[0], pointers[0], strict=True):
             mask = isolate(whole, expected)
             look = Look.under(mask, features[0], pixels[0])
-            likeness = look.likeness(memory.looks)
-            if not query.thorough and likeness < _UNMISTAKABLE and spills(mask, expected):
+            by_look = look.likeness(memory.looks)
+            if not query.thorough and by_look < _UNMISTAKABLE and spills(mask, expected):
                 mask = clipped(mask, expected.scaled(_SPILL_ALLOWANCE))
                 look = Look.under(mask, features[0], pixels[0])
-                likeness = look.likeness(memory.looks)
+                by_look = look.likeness(memory.looks)
             if found := bounds(mask):
                 candidate = Candidate(
                     _with_rim(memory.framing.placed_in(found.placed_in(area))),
-                    _score(quality.item(), presence.item(), likeness),
+                    _score(quality.item(), presence.item(), by_look),
                     cut_off=touches_edge(found),
-                    likeness=_likeness(likeness, presence.item()),
+                    likeness=_likeness(by_look, presence.item()),
                     silhouette=Silhouette.over(frame, area, mask),
                     evidence=_Evidence(features, mask, pointer, look),
                 )
@@ -158,7 +162,7 @@ class Sam2Base:
             return memory
         evidence: _Evidence = candidate.evidence
         if candidate.score < _FAINT_MASK:
-            evidence = evidence._replace(logits=_HARD_EDGES * evidence.logits)
+            evidence = evidence.hardened()
         return memory.after(candidate.score, candidate.box.area, partial(self._entry, evidence))
 
     def _entry(self, evidence: _Evidence) -> Entry:
