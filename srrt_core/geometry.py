@@ -17,6 +17,8 @@ MEAN_COLOUR = (104, 116, 124)
 """Of ImageNet, in BGR order: what networks are shown beyond the frame's edge."""
 SAME_OBJECT = 0.3
 """The overlap from which two boxes are taken to be about one object."""
+# A thing this elongated has turned, if its short and long sides have changed by these factors.
+_LONG, _WIDENED, _SHORTENED = 2.0, 1.5, 0.9
 
 
 class Point(NamedTuple):
@@ -112,6 +114,12 @@ class Box(NamedTuple):
             max(x - other.x, other.right - x) / self.width,
             max(y - other.y, other.bottom - y) / self.height,
         )
+
+
+def has_turned(before: Box, after: Box) -> bool:
+    """A long thing's box then changes at once, as it otherwise does only by mistake."""
+    (short, across), (long, along) = sorted(zip(before[2:], after[2:], strict=True))
+    return long >= _LONG * short and across >= _WIDENED * short and along <= _SHORTENED * long
 
 
 @dataclass(frozen=True)

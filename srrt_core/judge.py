@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from srrt_core.bases import Candidate
 from srrt_core.geometry import SAME_OBJECT, Box
-from srrt_core.neighbours import Neighbours
+from srrt_core.neighbours import Neighbours, is_apart
 from srrt_core.overview import Pan
 from srrt_core.palette import Palette
 from srrt_core.thresholds import Thresholds
@@ -24,6 +24,8 @@ _RELENTING, _MOST_RELENTING = 0.002, 0.06
 _LEAST_WAVER, _LEAST_SPREAD = 0.02, 0.05
 # Added to a distance once the target is lost: what hid it is right at the forecast too.
 _LOST_SPREADS = 6.0
+# In a loss's first frames, what is more than so many spreads away cannot be the target.
+_VIGIL, _REACH = 20, 20.0
 _CALMING = 0.97  # of the upset, each frame
 _DEEPEST_DIP = 0.45  # in likeness, however much the target wavers
 # From this many spreads away, the colours may be only so strange, and more with each lost frame.
@@ -51,6 +53,8 @@ class Judge:
     neighbours: Neighbours = field(default_factory=Neighbours)
     adrift: bool = False
     """The picture has cut to another scene since the last sighting, so no place is near."""
+    shaken: bool = False
+    """The camera's motion could not be told in some frame since the last sighting."""
     spread: float = 0.0
     """Of the target's motion."""
     usual_likeness: float = 0.85
@@ -66,16 +70,34 @@ class Judge:
 
     def entering(self, pan: Pan, spread: float, seconds: float = 0.0) -> Judge:
         neighbours = Neighbours() if pan.is_cut else self.neighbours.entering(pan.shift)
-        adrift = self.adrift or pan.is_cut
-        return replace(self, neighbours=neighbours, adrift=adrift, spread=spread, seconds=seconds)
+        return replace(
+            self,
+            neighbours=neighbours,
+            adrift=self.adrift or pan.is_cut,
+            shaken=self.shaken or pan.shift is None,
+            spread=spread,
+            seconds=seconds,
+        )
+
+    def _spreads(self, box: Box, expected: Box) -> float:
+        return (_distance(box, expected) - 1) / (self.spread + _LEAST_SPREAD)
+
+    @property
+    def _keeps_vigil(self) -> bool:
+        return self.lost_frames < _VIGIL and not self.shaken
+
+    def _is_out_of_reach(self, box: Box, expected: Box) -> bool:
+        return self._keeps_vigil and self._spreads(box, expected) > _REACH
 
     def _passes(self, candidate: Candidate, expected: Box) -> bool:
         limits = self.thresholds
         is_other = self.neighbours.explain(candidate.box, expected)
-        strayed = _distance(candidate.box, expected)
-        distance = strayed - limits.leeway * self.spread
+        is_ruled_out = is_other or self._is_out_of_reach(candidate.box, expected)
+        if is_ruled_out and self.lost_frames and self._keeps_vigil:
+            return False
+        distance = _distance(candidate.box, expected) - limits.leeway * self.spread
         goes_on = self.lost_frames <= limits.grace and distance <= limits.close and not is_other
-        spreads = (strayed - 1) / (self.spread + _LEAST_SPREAD)
+        spreads = self._spreads(candidate.box, expected)
         spreads += _LOST_SPREADS if self.lost_frames else 0
         if goes_on and spreads <= _FAR and limits.turn.is_met(candidate, expected):
             return True
@@ -154,7 +176,14 @@ class Judge:
     def after(self, accepted: Candidate | None, seen: Iterable[Candidate], expected: Box) -> Judge:
         notable = (each.box for each in seen if each.score >= _NOTABLE)
         sure = accepted.box if accepted and self.trusts(accepted) else None
-        neighbours = self.neighbours.after(notable, sure, expected)
+
+        def is_other(box: Box) -> bool:
+            if sure:
+                return is_apart(box, sure)
+            is_far = accepted is None and self._is_out_of_reach(box, expected)
+            return is_far or self.neighbours.explain(box, expected)
+
+        neighbours = self.neighbours.after(filter(is_other, notable), sure)
         if accepted is None:
             return replace(self, lost_frames=self.lost_frames + 1, neighbours=neighbours, upset=1.0)
         usual, waver = self.usual_likeness, self.waver

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from srrt_core.geometry import Box, Point
+from srrt_core.geometry import Box, Point, has_turned
 
 # Of the velocity across the picture. Raising it suits steady motion, and overshoots after a jerk.
 _LEAD = 0.7
@@ -139,7 +139,8 @@ class Motion:
 
     def after(self, seen: Box) -> Motion:
         shift = complex(*seen.centre) - complex(*self.box.centre)
-        box = Box.centred(*seen.centre, *map(_steadied, self.box[2:], seen[2:]))
+        steadied = Box.centred(*seen.centre, *map(_steadied, self.box[2:], seen[2:]))
+        box = seen if has_turned(self.box, seen) else steadied
         misses = [_in_sides(each - shift, roomy(self.box)) for each in self._forecasts]
         across, over = self.across, self.over
         if self.steps >= _LONGEST_STEP:

@@ -33,12 +33,10 @@ class Neighbours:
         overlaps = (box.overlap(known) for known, _ in self.boxes)
         return any(each > SAME_OBJECT and each > box.overlap(expected) for each in overlaps)
 
-    def after(self, seen: Iterable[Box], target: Box | None, expected: Box) -> Neighbours:
-        """Without the target in sight no new one is noted, since it might be the target."""
+    def after(self, others: Iterable[Box], target: Box | None) -> Neighbours:
         fresh: list[Box] = []
-        for box in seen:
-            is_other = is_apart(box, target) if target else self.explain(box, expected)
-            if is_other and all(is_apart(box, other) for other in fresh):
+        for box in others:
+            if all(is_apart(box, other) for other in fresh):
                 fresh.append(box)
         present = (*fresh, *filter(None, [target]))
         kept = (

@@ -17,8 +17,10 @@ _SCOUT_RADIUS = 2.5  # within a narrow search. It sees best so, and in doubt the
 _SURE, _DROP, _STEADY = 0.65, 0.08, 0.4
 _PROMISING = 0.3  # the scout's score for which a second look, or one in a loss, calls the expert
 _SWELLING = 1.15  # of a side since the last check. A box that takes in a neighbour leaves with it.
-# What leaves the scout alone for longer: its overlap with a checked box, and the expert's score.
+# What leaves the scout alone for longer: both overlaps with the joined box, and the expert's score.
 _HARMONY, _CONVINCED = 0.7, 0.5
+# A mask's area, in the joined box's, beyond which it has spread to the whole, and is not learnt.
+_SPREAD = 1.5
 
 
 @dataclass(frozen=True)
@@ -76,12 +78,13 @@ class Duet:
         if mask is None:
             leave = 0 if was_asked else memory.leave
             return replace(memory, scout=scout, leave=leave, done_alone=memory.done_alone + 1)
-        expert = self._expert.remember(memory.expert, frame, mask, trusted)
+        is_true = trusted and mask.box.area <= _SPREAD * candidate.box.area
+        expert = self._expert.remember(memory.expert, frame, mask, is_true)
         if scouted is None:
             return _Memory(scout, expert, memory.grasp, _Check(mask.silhouette, candidate.box))
         foreseen = memory.check.correction.placed_in(scouted.box)
-        is_convinced = trusted and mask.score >= _CONVINCED
-        is_harmony = is_convinced and foreseen.overlap(candidate.box) >= _HARMONY
+        harmony = min(map(candidate.box.overlap, (foreseen, mask.box)))
+        is_harmony = trusted and mask.score >= _CONVINCED and harmony >= _HARMONY
         leave = min(2 * memory.leave + 1, self._longest_leave) if is_harmony else 0
         correction = candidate.box.relative_to(scouted.box)
         check = _Check(mask.silhouette, candidate.box, correction, scouted.score)

@@ -6,12 +6,13 @@ expert often denies a target that is there, so only its seeing the target elsewh
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from srrt_core.bases import Candidate
-from srrt_core.geometry import SAME_OBJECT, Box
+from srrt_core.geometry import SAME_OBJECT, Box, has_turned
 
 FAINT = 0.15  # the score under which either has seen nothing
 # The mask's area, in the scout's, beyond which it counts for less: it tends to spread from a part
@@ -35,8 +36,9 @@ _STRANGE, _FAMILIAR = 0.78, 0.92
 # as it is, and would win for being the steadier.
 _RUNNER_UP = 0.7
 _OBJECTION = 0.6  # the most of a score that its seeing the target elsewhere takes away
-# A target this elongated has turned, if its short and long sides have changed by these factors.
-_LONG, _WIDENED, _SHORTENED = 2.0, 1.5, 0.9
+# Of a side: how far the joined box may lie beside a familiar mask. The scout learns the scenery in
+# its box, and then lags behind the target. Lowering it follows each error of the mask.
+_LEASH = 0.07
 
 
 class Evidence(NamedTuple):
@@ -66,9 +68,17 @@ def _are_one(found: Candidate, mask: Candidate) -> bool:
     return is_seen_by_both or min(found.score, overlap) >= _VOUCHING
 
 
-def _has_turned(box: Box, expected: Box) -> bool:
-    (short, across), (long, along) = sorted(zip(expected[2:], box[2:], strict=True))
-    return long >= _LONG * short and across >= _WIDENED * short and along <= _SHORTENED * long
+def _lag(start: float, end: float) -> float:
+    """Beyond the leash, from the shifts of two opposite edges. A part within a whole has none."""
+    shift = sorted((start, end, 0.0))[1]
+    return math.copysign(max(abs(shift) - _LEASH, 0.0), shift)
+
+
+def _leashed(box: Box, mask: Candidate) -> Box:
+    pull = 0.0 if mask.cut_off else mask.score * _familiarity(mask)
+    seen = mask.box.relative_to(box)
+    across, down = _lag(seen.x, seen.right - 1), _lag(seen.y, seen.bottom - 1)
+    return Box(pull * across, pull * down, 1.0, 1.0).placed_in(box)
 
 
 def fuse(
@@ -84,7 +94,7 @@ def fuse(
             yield replace(each, score=standing * each.score)
     for mask in masks:
         alone = replace(mask, evidence=Evidence(None, mask, instead=next(iter(scouted), None)))
-        if _has_turned(mask.box, expected):
+        if has_turned(expected, mask.box):
             # The scout's crop is stretched to the old shape, so what it sees says nothing.
             yield alone
         elif not any(_are_one(found, mask) for found in scouted):
@@ -106,7 +116,7 @@ def _agreed(found: Candidate, mask: Candidate, grasp: float) -> Candidate:
     low, high = sorted((found.score, mask.score))
     return replace(
         found,
-        box=mask.box if found.cut_off else found.box.towards(mask.box, share),
+        box=mask.box if found.cut_off else _leashed(found.box.towards(mask.box, share), mask),
         cut_off=found.cut_off and mask.cut_off,
         score=_mix(0.75 * high, high + (1 - high) * low, overlap),
         likeness=_likeness(mask, found.likeness or 0),

@@ -108,7 +108,7 @@ class Sam2Base:
         look = Look.under(mask, features[0], pixels[0])
         first = self._entry(_Evidence(features, mask, pointers[0, best], look).hardened())
         silhouette = Silhouette.over(frame, region.box, mask)
-        memory = Memory.of(first, _framing(mask, drawn), box.area)
+        memory = Memory.of(first, _framing(mask, drawn), box)
         grasp = fits[best] * qualities[0, best].item()
         return memory, Candidate(box, grasp, silhouette=silhouette)
 
@@ -163,7 +163,7 @@ class Sam2Base:
         evidence: _Evidence = candidate.evidence
         if candidate.score < _FAINT_MASK:
             evidence = evidence.hardened()
-        return memory.after(candidate.score, candidate.box.area, partial(self._entry, evidence))
+        return memory.after(candidate.score, candidate.box, partial(self._entry, evidence))
 
     def _entry(self, evidence: _Evidence) -> Entry:
         [view] = self._remember(evidence.features, evidence.logits[None])

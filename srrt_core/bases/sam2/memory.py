@@ -9,7 +9,7 @@ import numpy as np
 
 from srrt_core.bases.sam2.look import Look
 from srrt_core.bases.sam2.passes import POINTERS, VIEWS
-from srrt_core.geometry import Box
+from srrt_core.geometry import Box, has_turned
 from srrt_core.runtime import Array
 
 # The score above which the memory needs no refreshing. Raising it costs time, and lets it drift.
@@ -39,18 +39,18 @@ class Memory:
     """The latest first."""
     framing: Box
     """The box to report, relative to a mask's bounds."""
-    area: float
-    """Of the box at the last sighting."""
+    box: Box
+    """At the last sighting."""
     since_archived: int = 0
 
     @classmethod
-    def of(cls, first: Entry, framing: Box, area: float) -> Memory:
-        return cls(first, first, (first,) * (POINTERS - 2), framing, area)
+    def of(cls, first: Entry, framing: Box, box: Box) -> Memory:
+        return cls(first, first, (first,) * (POINTERS - 2), framing, box)
 
-    def after(self, score: float, area: float, encode: Callable[[], Entry]) -> Memory:
+    def after(self, score: float, box: Box, encode: Callable[[], Entry]) -> Memory:
         """The memory after a trusted sighting, which is encoded only if it is kept."""
-        seen = replace(self, area=area, since_archived=self.since_archived + 1)
-        if area > _MOST_GROWTH * self.area:
+        seen = replace(self, box=box, since_archived=self.since_archived + 1)
+        if box.area > _MOST_GROWTH * self.box.area and not has_turned(self.box, box):
             return seen
         if score >= _ARCHIVE_SCORE and seen.since_archived >= _ARCHIVE_SPACING:
             entry = encode()
