@@ -13,8 +13,9 @@ from srrt_core.geometry import Box, Point, has_turned
 _LEAD = 0.7
 # How quickly velocities and errors follow. Raising them suits sudden turns, and noisy boxes less.
 _AGILITY, _FORGETTING = 0.6, 0.25
-# Of the velocity that an unseen target keeps each step. Raising it suits traffic, and overshoots.
-_COASTING = 0.9
+# Of its velocity, what an unseen target loses each step: from a steady one to an erratic one.
+# Lowering them suits traffic, and overshoots.
+_LEAST_DRAG, _MOST_DRAG = 0.02, 0.1
 _LONGEST_STEP = 5.0  # in steps. Over a longer gap, a velocity is neither measured nor trusted.
 _FIRST_ERROR = 0.3
 _LEAST_MISS, _WORST_MISS = 1e-4, 4.0
@@ -68,6 +69,12 @@ class _Forecaster(NamedTuple):
             self.error + _FORGETTING * (square - self.error),
         )
 
+    def coasted(self, steps: float, box: Box) -> complex:
+        """How far it has gone unseen."""
+        unsteadiness = self.error / (self.error + abs(_in_sides(self.velocity, box)) ** 2)
+        drag = max(_MOST_DRAG * unsteadiness, _LEAST_DRAG)
+        return self.velocity * (1 - (1 - drag) ** steps) / drag
+
     def hastened(self, factor: float) -> _Forecaster:
         return _Forecaster(self.velocity * factor, self.error)
 
@@ -113,11 +120,12 @@ class Motion:
     def _forecasts(self) -> tuple[complex, complex]:
         """Each one's shift from the last position."""
         width, height = roomy(self.box)[2:]
-        coasted = (1 - _COASTING**self.steps) / (1 - _COASTING)
-        lead = _LEAD * self.across.velocity * min(coasted, 2)
+        lead = _LEAD * self.across.velocity * min(self.steps, 1.9)
         # The shift may have been the camera's jerk, so the last place stays in a narrow search.
         across = complex(_clipped(lead.real, -width, width), _clipped(lead.imag, -height, height))
-        return across, across if self.panned is None else self.panned + self.over.velocity * coasted
+        if self.panned is None:
+            return across, across
+        return across, self.panned + self.over.coasted(self.steps, roomy(self.box))
 
     @cached_property
     def places(self) -> list[Box]:
