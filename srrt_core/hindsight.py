@@ -18,12 +18,12 @@ from srrt_core.regulators import Regulator
 
 # Firm sightings from one recollection to the next. A slide begins before the sightings weaken.
 _SPACING = 6
-# After so many weak sightings. Any later, the old memory is stale, and prefers look-alikes.
-_REVIEWED = range(1, 26, 2)
-_STILL_KNOWN = 0.62  # the followed object's rough score that ends a review
-# By how much the other object must outscore the followed one. Raising it mends fewer slides, and
+# After so many weak sightings. Any sooner, they may be a moment's blur; any later, the old memory
+# is stale, and prefers look-alikes.
+_REVIEWED = range(3, 26, 2)
+# By how much the other object must outdo the followed one. Raising it mends fewer slides, and
 # leaves fewer targets whose look has changed.
-_MARGIN = 0.25
+_MARGIN = 0.15
 
 
 class Recollection(NamedTuple):
@@ -60,9 +60,6 @@ class Hindsight:
         if not (bar and regulator.widest) or self.weak not in _REVIEWED:
             return None, None
         look = partial(_close_look, memory, regulator.narrowest)
-        own = yield from look(followed, rough=True)
-        if own and own.score >= _STILL_KNOWN:
-            return None, None
         wide = SearchRegion(squarer(roomy(followed)), regulator.widest)
         seen = yield Query(memory, wide, thorough=True, rough=True)
         others = (each for each in seen.candidates if is_apart(each.box, followed))
@@ -71,12 +68,14 @@ class Hindsight:
         if not (other and is_apart(other.box, followed) and bar.is_met(other, followed)):
             return wide, None
         own = yield from look(followed)
-        return wide, None if own and own.score > other.score - _MARGIN else other
+        return wide, None if own and _merit(own) > _merit(other) - _MARGIN else other
 
 
-def _close_look(
-    memory: Any, radius: float, box: Box, rough: bool = False
-) -> Searches[Candidate | None]:
-    seen = yield Query(memory, SearchRegion(roomy(box), radius), thorough=True, rough=rough)
+def _merit(candidate: Candidate) -> float:
+    return (candidate.score + (candidate.likeness or 0.0)) / 2
+
+
+def _close_look(memory: Any, radius: float, box: Box) -> Searches[Candidate | None]:
+    seen = yield Query(memory, SearchRegion(roomy(box), radius), thorough=True)
     there = (each for each in seen.candidates if each.box.overlap(box) > SAME_OBJECT)
     return max(there, key=lambda each: each.score, default=None)
