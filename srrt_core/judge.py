@@ -24,7 +24,8 @@ _RELENTING, _MOST_RELENTING = 0.002, 0.06
 _LEAST_WAVER, _LEAST_SPREAD = 0.02, 0.05
 # Added to a distance once the target is lost: what hid it is right at the forecast too.
 _LOST_SPREADS = 6.0
-# In a loss's first frames, what is more than so many spreads away cannot be the target.
+# For so many lost frames, neither a look-alike nor what is over so many spreads away can be the
+# target. Stricter ones refuse more twins, and delay finding a target that has really leapt.
 _VIGIL, _REACH = 20, 20.0
 _CALMING = 0.97  # of the upset, each frame
 _DEEPEST_DIP = 0.45  # in likeness, however much the target wavers
@@ -35,7 +36,7 @@ _STRANGEST_WEAK = 2.0  # and so strange nearer by, unless the sighting is firm
 _RECEDING, _APPROACHING = 0.3, 0.3
 # Under this share of the usual size, each part that is missing asks so much more of the score.
 _MOST, _PER_MISSING = 0.8, 2.0
-_PER_UNFAMILIAR = 4.0  # and so much for the usual likeness that is missing
+_PER_UNFAMILIAR = 6.0  # and so much for the usual likeness that is missing
 _RESTLESS = 0.2  # the spread from which blur and quick turns explain a weak or shrunken sighting
 
 
@@ -53,8 +54,8 @@ class Judge:
     neighbours: Neighbours = field(default_factory=Neighbours)
     adrift: bool = False
     """The picture has cut to another scene since the last sighting, so no place is near."""
-    shaken: bool = False
-    """The camera's motion could not be told in some frame since the last sighting."""
+    has_bearings: bool = True
+    """The camera's motion has been known in every frame since the last sighting."""
     spread: float = 0.0
     """Of the target's motion."""
     usual_likeness: float = 0.85
@@ -74,7 +75,7 @@ class Judge:
             self,
             neighbours=neighbours,
             adrift=self.adrift or pan.is_cut,
-            shaken=self.shaken or pan.shift is None,
+            has_bearings=self.has_bearings and pan.shift is not None,
             spread=spread,
             seconds=seconds,
         )
@@ -84,7 +85,7 @@ class Judge:
 
     @property
     def _keeps_vigil(self) -> bool:
-        return self.lost_frames < _VIGIL and not self.shaken
+        return self.has_bearings and self.lost_frames < _VIGIL
 
     def _is_out_of_reach(self, box: Box, expected: Box) -> bool:
         return self._keeps_vigil and self._spreads(box, expected) > _REACH
