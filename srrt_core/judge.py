@@ -174,17 +174,23 @@ class Judge:
         pace = _APPROACHING if size > usual else 1 - math.exp(-self.seconds / _RECEDING)
         return usual * (size / usual) ** pace
 
-    def after(self, accepted: Candidate | None, seen: Iterable[Candidate], expected: Box) -> Judge:
-        notable = (each.box for each in seen if each.score >= _NOTABLE)
+    def _neighbours_after(
+        self, accepted: Candidate | None, seen: Iterable[Candidate], expected: Box
+    ) -> Neighbours:
         sure = accepted.box if accepted and self.trusts(accepted) else None
 
         def is_other(box: Box) -> bool:
+            """Without the target in sight, a new object within its reach might be the target."""
             if sure:
                 return is_apart(box, sure)
             is_far = accepted is None and self._is_out_of_reach(box, expected)
             return is_far or self.neighbours.explain(box, expected)
 
-        neighbours = self.neighbours.after(filter(is_other, notable), sure)
+        notable = (each.box for each in seen if each.score >= _NOTABLE)
+        return self.neighbours.after(filter(is_other, notable), sure)
+
+    def after(self, accepted: Candidate | None, seen: Iterable[Candidate], expected: Box) -> Judge:
+        neighbours = self._neighbours_after(accepted, seen, expected)
         if accepted is None:
             return replace(self, lost_frames=self.lost_frames + 1, neighbours=neighbours, upset=1.0)
         usual, waver = self.usual_likeness, self.waver

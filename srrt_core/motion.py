@@ -11,6 +11,7 @@ from srrt_core.geometry import Box, Point, has_turned
 
 # Of the velocity across the picture. Raising it suits steady motion, and overshoots after a jerk.
 _LEAD = 0.7
+_LONGEST_LEAD = 1.9  # steps. A camera stops following a target that it cannot see.
 # How quickly velocities and errors follow. Raising them suits sudden turns, and noisy boxes less.
 _AGILITY, _FORGETTING = 0.6, 0.25
 # Of its velocity, what an unseen target loses each step: from a steady one to an erratic one.
@@ -120,7 +121,7 @@ class Motion:
     def _forecasts(self) -> tuple[complex, complex]:
         """Each one's shift from the last position."""
         width, height = roomy(self.box)[2:]
-        lead = _LEAD * self.across.velocity * min(self.steps, 1.9)
+        lead = _LEAD * self.across.velocity * min(self.steps, _LONGEST_LEAD)
         # The shift may have been the camera's jerk, so the last place stays in a narrow search.
         across = complex(_clipped(lead.real, -width, width), _clipped(lead.imag, -height, height))
         if self.panned is None:

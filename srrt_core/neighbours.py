@@ -1,4 +1,4 @@
-"""Look-alikes that were seen beside the target, and so are known not to be it."""
+"""Look-alikes that were seen where the target was not, and so are known not to be it."""
 
 from __future__ import annotations
 

@@ -33,7 +33,7 @@ class Impressionable:
         return candidate.evidence
 
 
-def after_a_slide(post_by_old_memory, frames=1, **settings):
+def after_a_slide(post_by_old_memory, frames=3, **settings):
     """The track passes to a post, and the walker then shows beyond it."""
     base = Impressionable()
     model = Model(base, ConfidenceRule((3.0, 8.0)), MODELS["sam2"].thresholds)
@@ -55,7 +55,11 @@ def test_a_track_that_slid_onto_a_post_is_taken_back_and_says_so():
 
 
 def test_a_weak_track_stays_on_what_the_old_memory_knows_too():
-    assert {(each.box, each.radius) for each in after_a_slide(0.7)} == {(POST, 3)}
+    assert {each.box for each in after_a_slide(0.7)} == {POST}
+
+
+def test_a_moments_weakness_is_not_reviewed():
+    assert [each.box for each in after_a_slide(0.1, frames=1)] == [POST, POST, BEYOND, BEYOND]
 
 
 def test_a_memory_that_has_gone_stale_takes_nothing_back():

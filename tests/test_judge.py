@@ -51,9 +51,22 @@ def test_ending_a_loss_takes_more_the_longer_it_lasted():
 
 
 def test_a_distant_candidate_must_be_about_the_targets_size():
-    assert accepts(5, Box(400, 100, 30, 30))
-    assert not accepts(5, Box(400, 100, 60, 60))
-    assert not accepts(5, Box(400, 100, 6, 6))
+    assert accepts(25, Box(400, 100, 30, 30))
+    assert not accepts(25, Box(400, 100, 60, 60))
+    assert not accepts(25, Box(400, 100, 6, 6))
+
+
+def test_a_loss_does_not_soon_end_where_the_target_cannot_have_got_to():
+    far = EXPECTED._replace(x=400)
+    assert [accepts(lost, far) for lost in (0, 1, 19, 20)] == [True, False, False, True]
+    assert accepts(1, far, judge=JUDGE.entering(Pan(None), JUDGE.spread))
+
+
+def test_what_was_out_of_reach_stays_ruled_out_as_the_reach_grows():
+    twin = Candidate(EXPECTED._replace(x=160), 0.8)
+    judges = (JUDGE.after(None, seen, EXPECTED) for seen in ([], [twin]))
+    later = (each.entering(Pan(Point(0, 0)), spread=0.5) for each in judges)
+    assert [accepts(5, twin.box, judge=each) for each in later] == [True, False]
 
 
 def test_a_jump_needs_the_likeness_that_is_usual_for_this_target():

@@ -44,6 +44,21 @@ def test_uncertainty_grows_while_the_target_is_unseen():
     assert motion.entering(None, Point(0, 0)).spread > motion.spread
 
 
+def test_a_steady_target_is_expected_further_on_than_an_erratic_one():
+    def steps_coasted(*strides):
+        motion = moved((stride - 5, -5) for stride in 10 * strides)
+        for _ in range(15):
+            motion = motion.entering(None, Point(0, 0))
+        return (max(each.x for each in motion.places) - motion.box.x) / motion.over.velocity.real
+
+    assert steps_coasted(10, 10) > 12 > 10 > steps_coasted(-5, 25)
+
+
+def test_a_long_target_that_has_turned_is_expected_in_its_new_shape():
+    lying, standing = Box.centred(99, 99, 80, 20), Box.centred(99, 99, 20, 80)
+    assert Motion(lying).entering(None, None).after(standing).box == standing
+
+
 def test_the_size_resists_an_occlusion_and_follows_a_retreat():
     half = BOX.scaled(3)._replace(width=45)
     assert Motion(BOX.scaled(3)).entering(None, None).after(half).box.width > 55

@@ -25,6 +25,8 @@ _EVEN_GRASP, _GRASP_POWER = 0.66, 6
 # The expert then learns a look that has changed.
 _VOUCHING = 0.6
 _SPILT = 0.15  # of the weight of a mask that runs to the region's edge
+# Of a cut-off box's area. A smaller mask is a part of a target that has outgrown the search.
+_PART = 0.6
 _SCOUT_SAY = 0.5  # its share of a joint likeness
 # Of the score of what only one of them saw. Raising them loses fewer targets, and more identities.
 _SCOUT_ALONE, _EXPERT_ALONE = 0.85, 0.55
@@ -117,7 +119,7 @@ def _agreed(found: Candidate, mask: Candidate, grasp: float) -> Candidate:
     return replace(
         found,
         box=mask.box if found.cut_off else _leashed(found.box.towards(mask.box, share), mask),
-        cut_off=found.cut_off and mask.cut_off,
+        cut_off=found.cut_off and (mask.cut_off or mask.box.area < _PART * found.box.area),
         score=_mix(0.75 * high, high + (1 - high) * low, overlap),
         likeness=_likeness(mask, found.likeness or 0),
         silhouette=mask.silhouette,

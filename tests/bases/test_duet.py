@@ -23,7 +23,7 @@ class Scripted:
         return [Sighting(each.region, self.candidates) for each in queries]
 
     def remember(self, memory, frame, candidate, trusted):
-        self.taught = candidate
+        self.taught, self.trusted = candidate, trusted
 
 
 class Run:
@@ -70,6 +70,31 @@ def test_an_unconvinced_expert_gives_the_scout_no_leave():
     run = Run()
     run.expert.candidates = (Candidate(BOX, 0.3, likeness=0.9),)
     assert all(run.step() for _ in range(4))
+
+
+@pytest.mark.parametrize(("factor", "is_true"), [(1.1, True), (1.6, False)])
+def test_a_mask_that_has_spread_to_the_whole_is_not_learnt_and_earns_no_leave(factor, is_true):
+    run = Run(mask=BOX.scaled(factor))
+    run.step()
+    assert run.expert.trusted == is_true
+    assert run.step() != is_true
+
+
+def joined(found, mask, likeness=0.95):
+    """With a poor grasp, so that the mask has next to no say in the box."""
+    return next(fuse([found], [Candidate(mask, 0.9, likeness=likeness)], BOX, grasp=0.3))
+
+
+def test_a_box_that_lags_beside_a_familiar_mask_is_pulled_after_it():
+    found, ahead = Candidate(BOX, 0.8), BOX._replace(x=BOX.x + 16)
+    assert joined(found, ahead).box.x > BOX.x + 10
+    assert joined(found, ahead, likeness=0.7).box == pytest.approx(BOX, abs=0.5)
+    assert joined(found, BOX._replace(height=80)).box == pytest.approx(BOX, abs=0.5)
+
+
+def test_a_mask_on_a_part_leaves_a_cut_off_target_in_doubt():
+    found = Candidate(BOX, 0.8, cut_off=True)
+    assert [joined(found, BOX.scaled(each)).cut_off for each in (0.7, 1.1)] == [True, False]
 
 
 def test_only_the_stronger_masks_of_an_object_are_offered():

@@ -3,10 +3,10 @@ from srrt_core.geometry import Box
 
 
 def after(*sightings):
-    """Each sighting is a score and an area, and its entry is its number."""
-    memory = Memory.of(0, Box(0, 0, 1, 1), area=100)
-    for number, (score, area) in enumerate(sightings, 1):
-        memory = memory.after(score, area, lambda number=number: number)
+    """Each sighting is a score and a width, and its entry is its number."""
+    memory = Memory.of(0, Box(0, 0, 1, 1), Box(0, 0, 100, 10))
+    for number, (score, width) in enumerate(sightings, 1):
+        memory = memory.after(score, Box(0, 0, width, 10), lambda number=number: number)
     return memory
 
 
@@ -24,3 +24,7 @@ def test_weaker_sightings_refresh_only_the_newest_slot():
 def test_a_mask_that_suddenly_grew_must_be_seen_twice():
     assert after((0.6, 150)).newest == 0
     assert after((0.6, 150), (0.6, 150)).newest == 2
+
+
+def test_a_long_target_that_has_turned_is_remembered_at_once():
+    assert after().after(0.6, Box(0, 0, 70, 70), lambda: 1).newest == 1
