@@ -183,7 +183,7 @@ def test_the_expert_learns_a_denied_mask_only_on_a_sure_scouts_box(scouts, is_ta
 
 def test_a_mask_counts_for_more_the_better_the_first_one_fitted():
     def shift(grasp):
-        mask = Candidate(BOX._replace(x=BOX.x + 10), 0.8, likeness=0.9)
+        mask = Candidate(BOX._replace(x=BOX.x + 10), 0.8, likeness=0.7)
         return next(fuse([Candidate(BOX, 0.8)], [mask], BOX, grasp)).box.x - BOX.x
 
     assert shift(0) == 0 and shift(0.5) < 3 and shift(0.9) > 8
