@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from srrt_core.bases import Candidate
 from srrt_core.geometry import SAME_OBJECT, Box
-from srrt_core.neighbours import Neighbours, is_apart
+from srrt_core.neighbours import Neighbours
 from srrt_core.overview import Pan
 from srrt_core.palette import Palette
 from srrt_core.thresholds import Thresholds
@@ -24,9 +24,10 @@ _RELENTING, _MOST_RELENTING = 0.002, 0.06
 _LEAST_WAVER, _LEAST_SPREAD = 0.02, 0.05
 # Added to a distance once the target is lost: what hid it is right at the forecast too.
 _LOST_SPREADS = 6.0
-# For so many lost frames, neither a look-alike nor what is over so many spreads away can be the
-# target. Stricter ones refuse more twins, and delay finding a target that has really leapt.
-_VIGIL, _REACH = 20, 20.0
+# For so many lost frames, what is over so many spreads away cannot be the target. Stricter ones
+# refuse more twins, and delay finding a target that has really leapt.
+_VIGIL, _REACH = 16, 20.0
+_LONG_VIGIL = 90  # nor, for so many, a known look-alike. It may be the target, if the track slid.
 _CALMING = 0.97  # of the upset, each frame
 _DEEPEST_DIP = 0.45  # in likeness, however much the target wavers
 # From this many spreads away, the colours may be only so strange, and more with each lost frame.
@@ -52,6 +53,8 @@ class Judge:
     lost_frames: int = 0
     """In a row, up to now; 0 while tracking."""
     neighbours: Neighbours = field(default_factory=Neighbours)
+    outliers: Neighbours = field(default_factory=Neighbours)
+    """What was seen beyond the target's reach in this loss."""
     adrift: bool = False
     """The picture has cut to another scene since the last sighting, so no place is near."""
     has_bearings: bool = True
@@ -74,28 +77,35 @@ class Judge:
         return replace(
             self,
             neighbours=neighbours,
+            outliers=self.outliers.entering(pan.shift),
             adrift=self.adrift or pan.is_cut,
             has_bearings=self.has_bearings and pan.shift is not None,
             spread=spread,
             seconds=seconds,
         )
 
+    def knowing(self, look_alike: Box) -> Judge:
+        return replace(self, neighbours=self.neighbours.noting([look_alike]))
+
     def _spreads(self, box: Box, expected: Box) -> float:
         return (_distance(box, expected) - 1) / (self.spread + _LEAST_SPREAD)
 
-    @property
-    def _keeps_vigil(self) -> bool:
-        return self.has_bearings and self.lost_frames < _VIGIL
-
     def _is_out_of_reach(self, box: Box, expected: Box) -> bool:
-        return self._keeps_vigil and self._spreads(box, expected) > _REACH
+        return self._spreads(box, expected) > _REACH or self.outliers.explain(box, expected)
+
+    def _rules_out(self, box: Box, expected: Box) -> bool:
+        """As the end of a loss, however alike it is."""
+        if not (self.lost_frames and self.has_bearings):
+            return False
+        if self.lost_frames < _VIGIL and self._is_out_of_reach(box, expected):
+            return True
+        return self.lost_frames < _LONG_VIGIL and self.neighbours.explain(box, expected)
 
     def _passes(self, candidate: Candidate, expected: Box) -> bool:
         limits = self.thresholds
-        is_other = self.neighbours.explain(candidate.box, expected)
-        is_ruled_out = is_other or self._is_out_of_reach(candidate.box, expected)
-        if is_ruled_out and self.lost_frames and self._keeps_vigil:
+        if self._rules_out(candidate.box, expected):
             return False
+        is_other = self.neighbours.explain(candidate.box, expected)
         distance = _distance(candidate.box, expected) - limits.leeway * self.spread
         goes_on = self.lost_frames <= limits.grace and distance <= limits.close and not is_other
         spreads = self._spreads(candidate.box, expected)
@@ -174,25 +184,19 @@ class Judge:
         pace = _APPROACHING if size > usual else 1 - math.exp(-self.seconds / _RECEDING)
         return usual * (size / usual) ** pace
 
-    def _neighbours_after(
-        self, accepted: Candidate | None, seen: Iterable[Candidate], expected: Box
-    ) -> Neighbours:
-        sure = accepted.box if accepted and self.trusts(accepted) else None
-
-        def is_other(box: Box) -> bool:
-            """Without the target in sight, a new object within its reach might be the target."""
-            if sure:
-                return is_apart(box, sure)
-            is_far = accepted is None and self._is_out_of_reach(box, expected)
-            return is_far or self.neighbours.explain(box, expected)
-
-        notable = (each.box for each in seen if each.score >= _NOTABLE)
-        return self.neighbours.after(filter(is_other, notable), sure)
-
     def after(self, accepted: Candidate | None, seen: Iterable[Candidate], expected: Box) -> Judge:
-        neighbours = self._neighbours_after(accepted, seen, expected)
+        notable = [each.box for each in seen if each.score >= _NOTABLE]
+        sure = accepted.box if accepted and self.trusts(accepted) else None
+        neighbours = self.neighbours.after(notable, sure, expected)
         if accepted is None:
-            return replace(self, lost_frames=self.lost_frames + 1, neighbours=neighbours, upset=1.0)
+            far = (box for box in notable if self._is_out_of_reach(box, expected))
+            return replace(
+                self,
+                lost_frames=self.lost_frames + 1,
+                neighbours=neighbours,
+                outliers=self.outliers.noting(far),
+                upset=1.0,
+            )
         usual, waver = self.usual_likeness, self.waver
         if accepted.likeness is not None:
             waver += _HABITUATION * (abs(accepted.likeness - usual) - waver)

@@ -28,6 +28,8 @@ def follow(
     else:
         sighting, expected = yield from _regulated_search(frame, target, regulator, expected)
     accepted = target.judge.accept(sighting.candidates, expected)
+    if accepted and target.cannot_be(accepted.box, frame):
+        target, accepted = replace(target, judge=target.judge.knowing(accepted.box)), None
     if accepted and target.judge.finds_weak(accepted):
         wide, truer = yield from target.hindsight.review(accepted.box, regulator)
         sighting = replace(sighting, region=wide or sighting.region)

@@ -142,8 +142,8 @@ def _tracking_code() -> list[Path]:
     """The source that decides a track: the loop's modules, and the packages that it runs on."""
     root = Path(__file__).parent
     modules = (
-        "catalogue geometry hindsight hunches inputs judge loop models motion neighbours overview "
-        "palette paper_models recipe sweep target thresholds track tracker"
+        "alibis catalogue geometry hindsight hunches inputs judge loop models motion neighbours "
+        "overview palette paper_models recipe sweep target thresholds track tracker"
     )
     packages = ("bases", "regulators", "runtime")
     return [root / f"{name}.py" for name in modules.split()] + sorted(

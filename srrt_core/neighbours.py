@@ -33,7 +33,13 @@ class Neighbours:
         overlaps = (box.overlap(known) for known, _ in self.boxes)
         return any(each > SAME_OBJECT and each > box.overlap(expected) for each in overlaps)
 
-    def after(self, others: Iterable[Box], target: Box | None) -> Neighbours:
+    def after(self, seen: Iterable[Box], target: Box | None, expected: Box) -> Neighbours:
+        """Without the target in sight no new one is noted, since it might be the target."""
+        if target:
+            return self.noting((box for box in seen if is_apart(box, target)), target)
+        return self.noting(box for box in seen if self.explain(box, expected))
+
+    def noting(self, others: Iterable[Box], target: Box | None = None) -> Neighbours:
         fresh: list[Box] = []
         for box in others:
             if all(is_apart(box, other) for other in fresh):

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from srrt_core.alibis import Alibis
 from srrt_core.bases import BaseTracker, Candidate
 from srrt_core.geometry import Box, Image
 from srrt_core.hindsight import Hindsight, Recollection
 from srrt_core.judge import Judge
 from srrt_core.motion import Motion
-from srrt_core.neighbours import Neighbours
+from srrt_core.neighbours import Neighbours, is_apart
 from srrt_core.overview import Overview, Pan, pan_between
 from srrt_core.regulators import Regulator
 from srrt_core.sweep import Sweep
@@ -31,6 +32,7 @@ class Target:
     sweep: Sweep
     overview: Overview
     hindsight: Hindsight
+    alibis: Alibis
     patience: float
     """The seconds for which it is sought once lost."""
     seconds_lost: float = 0.0
@@ -73,9 +75,15 @@ class Target:
             judge=judge.entering(pan, motion.spread, elapsed),
             sweep=sweep.restarted() if pan.is_cut else sweep,
             overview=overview,
+            alibis=self.alibis.entering(pan.shift),
             seconds_lost=self.seconds_lost + elapsed if judge.lost_frames else 0.0,
             unsettled=self.unsettled or is_resized or pan.is_cut,
         )
+
+    def cannot_be(self, box: Box, frame: Image) -> bool:
+        """Only a jump or the end of a loss is questioned."""
+        is_break = self.judge.lost_frames or is_apart(box, self.expected)
+        return bool(is_break) and self.alibis.has_one(frame, box)
 
     def taken_back(self, box: Box) -> Target:
         """As it was known before the track slid off it, and about to be found again at `box`."""
@@ -96,10 +104,15 @@ class Target:
             return replace(self, judge=judge, sweep=self.sweep.advanced(), unsettled=True)
         trusted = judge.trusts(accepted)
         memory = base.remember(self.memory, frame, accepted, trusted)
+        is_weak = judge.finds_weak(accepted)
+        alibis = self.alibis
+        if trusted and not is_weak:
+            alibis = alibis.after(frame, accepted.box, self.expected)
         return replace(
             self,
             memory=memory,
-            hindsight=self.hindsight.after(Recollection(memory, judge), judge.finds_weak(accepted)),
+            hindsight=self.hindsight.after(Recollection(memory, judge), is_weak),
+            alibis=alibis,
             motion=self.motion.after(accepted.box),
             judge=judge,
             sweep=self.sweep.after(frame, accepted, trusted),

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from srrt_core import loop
+from srrt_core.alibis import Alibis
 from srrt_core.geometry import Box, Image, Point, SearchRegion
 from srrt_core.hindsight import Hindsight, Recollection
 from srrt_core.inputs import checked_box, checked_frame, checked_mark, checked_time
@@ -103,8 +104,9 @@ class Tracker:
         judge = Judge(self._model.thresholds, palette=Palette((colours_in(frame, drawn),)))
         sweep, overview = Sweep.of(frame, drawn), Overview.of(frame)
         hindsight = Hindsight.of(Recollection(memory, judge))
+        motion, alibis = Motion(drawn), Alibis.of(frame, drawn)
         self._target = Target(
-            memory, Motion(drawn), judge, regulator, sweep, overview, hindsight, self._patience
+            memory, motion, judge, regulator, sweep, overview, hindsight, alibis, self._patience
         )
         return Track(State.TRACKING, drawn, 1.0, region.radius, region.box, first.silhouette)
 

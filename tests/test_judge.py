@@ -58,7 +58,7 @@ def test_a_distant_candidate_must_be_about_the_targets_size():
 
 def test_a_loss_does_not_soon_end_where_the_target_cannot_have_got_to():
     far = EXPECTED._replace(x=400)
-    assert [accepts(lost, far) for lost in (0, 1, 19, 20)] == [True, False, False, True]
+    assert [accepts(lost, far) for lost in (0, 1, 15, 16)] == [True, False, False, True]
     assert accepts(1, far, judge=JUDGE.entering(Pan(None), JUDGE.spread))
 
 
@@ -177,3 +177,8 @@ def test_a_last_visible_part_is_not_reported_but_a_receding_target_is():
 
 def test_a_weak_sighting_is_reported_only_where_quick_motion_explains_it():
     assert vouched([1], score=0.5) + vouched([1], score=0.5, spread=0.4) == [False, True]
+
+
+def test_a_known_look_alike_cannot_end_a_loss_for_a_long_while():
+    wary = JUDGE.knowing(BESIDE)
+    assert [accepts(lost, BESIDE, judge=wary) for lost in (1, 60, 90)] == [False, False, True]
