@@ -43,8 +43,7 @@ class Alibis:
         return Alibis.of(frame, firm) if is_whole and self.age >= _RENEWAL else self
 
     def entering(self, pan: Point | None) -> Alibis:
-        x, y = pan or (0, 0)
-        moved = self.target._replace(x=self.target.x + x, y=self.target.y + y)
+        moved = self.target.shifted(*pan) if pan else self.target
         return Alibis(self.pixels, moved, self.age + 1, self.is_placed and pan is not None)
 
     def has_one(self, frame: Image, box: Box) -> bool:

@@ -69,4 +69,4 @@ def follow_by_flow(
     if agreeing < _LEAST_AGREEMENT * len(points) or correlation < _LEAST_CORRELATION:
         return None
     across, down = (shift / _SIZE * area[2:]).tolist()
-    return box._replace(x=box.x + across, y=box.y + down)
+    return box.shifted(across, down)

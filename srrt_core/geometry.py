@@ -62,6 +62,9 @@ class Box(NamedTuple):
         """A box of this size with that centre."""
         return Box.centred(x, y, self.width, self.height)
 
+    def shifted(self, across: float, down: float) -> Box:
+        return self._replace(x=self.x + across, y=self.y + down)
+
     def scaled(self, factor: float) -> Box:
         """The box grown about its centre."""
         return Box.centred(*self.centre, self.width * factor, self.height * factor)

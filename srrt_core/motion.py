@@ -138,7 +138,7 @@ class Motion:
             shifts = [over, across] if trust > 0.5 else [across, over]
         else:
             shifts = [across + trust * gap]
-        return [box._replace(x=box.x + shift.real, y=box.y + shift.imag) for shift in shifts]
+        return [box.shifted(shift.real, shift.imag) for shift in shifts]
 
     @property
     def spread(self) -> float:

@@ -21,11 +21,7 @@ class Neighbours:
     def entering(self, pan: Point | None) -> Neighbours:
         x, y = pan or (0, 0)
         return Neighbours(
-            tuple(
-                (box._replace(x=box.x + x, y=box.y + y), age + 1)
-                for box, age in self.boxes
-                if age < _MEMORY
-            )
+            tuple((box.shifted(x, y), age + 1) for box, age in self.boxes if age < _MEMORY)
         )
 
     def explain(self, box: Box, expected: Box) -> bool:

@@ -84,7 +84,7 @@ def lots_for(name: str) -> random.Random:
 
 
 def shifted(box: Box, offset: Offset) -> Box:
-    return box._replace(x=box.x + offset[0], y=box.y + offset[1])
+    return box.shifted(*offset)
 
 
 def read_all(source: FrameSource, indices: list[int]) -> Iterator[Frame]:
