@@ -39,8 +39,11 @@ def test_a_signal_ends_a_working_tracker_quietly(following, number):
 
 
 def test_a_signal_while_loading_ends_the_tracker_quietly(start_process):
-    slow = "import srrt_core, time; srrt_core.Tracker.__init__ = lambda *_, **__: time.sleep(999)"
-    tracker = start_process("tracker", prelude=slow)
+    # In steps, as real loading is: a signal that comes just before a sleep waits for its end.
+    slow = "lambda *_, **__: [time.sleep(0.1) for _ in range(9999)]"
+    tracker = start_process(
+        "tracker", prelude=f"import srrt_core, time; srrt_core.Tracker.__init__ = {slow}"
+    )
     next(line for line in tracker.stdout if "loading" in line)
     tracker.terminate()
     assert (tracker.communicate()[0], tracker.returncode) == ("", 0)
