@@ -16,7 +16,6 @@ from srrt_core.evaluation.hard_cases.excerpt import (
     EditedFrames,
     Excerpt,
     Offset,
-    shifted,
 )
 from srrt_core.evaluation.hard_cases.look_alike import Disguise
 from srrt_core.evaluation.hard_cases.patches import cut_out, grown, paste_softly
@@ -44,13 +43,13 @@ class CoverFrames(EditedFrames):
             box, image = self.excerpt.boxes[frame.index], frame.image.copy()
             if frame.index in self.absence:
                 solid, whole = _cover_areas(box)
-                scenery = cut_out(frame.image, shifted(whole, self.patch_offset))
+                scenery = cut_out(frame.image, whole.shifted(*self.patch_offset))
                 paste_softly(image, scenery, whole, solid)
             if frame.index in _LOOK_ALIKE_FRAMES:
                 solid, whole = _look_alike_areas(box)
                 twin = self.disguise.look_alike(frame.image, box, whole)
                 offset = self.look_alike_offset
-                paste_softly(image, twin, shifted(whole, offset), shifted(solid, offset))
+                paste_softly(image, twin, whole.shifted(*offset), solid.shifted(*offset))
             yield replace(frame, image=image)
 
 
@@ -76,7 +75,7 @@ def _mismatch(image: Image, target: Box, offset: Offset) -> float:
     The likest patch stands out least, and is seldom the rest of the object that was boxed.
     """
     _, area = _cover_areas(target)
-    own, scenery = (cut_out(image, box) for box in (area, shifted(area, offset)))
+    own, scenery = (cut_out(image, box) for box in (area, area.shifted(*offset)))
     rim = np.concatenate([own[0], own[-1], own[:, 0], own[:, -1]])
     return float(np.abs(scenery - np.median(rim, axis=0)).mean())
 
@@ -104,4 +103,4 @@ def _offsets_beside(
     down = math.ceil(max(whole.height + target.height for whole, target in pairs) / 2)
     steps = range(-reach, reach + 1)
     offsets = [(x * across, y * down) for x in steps for y in steps if x or y]
-    return [o for o in offsets if all(excerpt.holds(shifted(solid, o)) for solid in solids)]
+    return [o for o in offsets if all(excerpt.holds(solid.shifted(*o)) for solid in solids)]

@@ -83,10 +83,6 @@ def lots_for(name: str) -> random.Random:
     return random.Random(os.fsencode(name))
 
 
-def shifted(box: Box, offset: Offset) -> Box:
-    return box.shifted(*offset)
-
-
 def read_all(source: FrameSource, indices: list[int]) -> Iterator[Frame]:
     """As `source.read`, but a missing frame is an error."""
     for index, frame in itertools.zip_longest(indices, source.read(indices)):

@@ -12,7 +12,7 @@ import numpy as np
 from srrt_core.datasets.sequence import Sequence
 from srrt_core.datasets.source import Frame
 from srrt_core.evaluation.hard_cases.cut import CutFrames, other_footage
-from srrt_core.evaluation.hard_cases.excerpt import ONSET, Excerpt, Offset, shifted
+from srrt_core.evaluation.hard_cases.excerpt import ONSET, Excerpt, Offset
 from srrt_core.geometry import Box
 
 _ABSENCE = range(ONSET, ONSET + 5)
@@ -30,7 +30,7 @@ class JumpFrames(CutFrames):
 
     def truth(self) -> tuple[Box | None, ...]:
         boxes, back = super().truth(), self.absence.stop
-        return boxes[:back] + tuple(shifted(box, self.shift) for box in self.excerpt.boxes[back:])
+        return boxes[:back] + tuple(box.shifted(*self.shift) for box in self.excerpt.boxes[back:])
 
     def edit(self, indices: list[int]) -> Iterator[Frame]:
         for frame in super().edit(indices):
@@ -51,7 +51,7 @@ def plan_jump(
         return None
     for _ in range(_ATTEMPTS):
         shift = lots.choice(across), lots.choice(down)
-        back = shifted(later[0], shift)
+        back = later[0].shifted(*shift)
         distance = math.dist(back.centre, last_seen.centre) / math.hypot(width, height)
         if distance >= _LEAST_DISTANCE and last_seen.radius_to_hold(back) >= _LEAST_RADIUS:
             return JumpFrames(excerpt, _ABSENCE, other_footage(excerpt, footage), shift)
