@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+import cv2
+
 from srrt_core.evaluation.peers import OPENCV_PEERS, PEERS, STOCK_SAM2, Follower
 from srrt_core.regulators.confidence import ConfidenceRule
 from srrt_core.regulators.foresight import Foresight
@@ -106,6 +108,8 @@ class Contender:
         return digest(files, identity, self.settings.model, self.settings.threads, own)
 
     def load(self) -> Loaded:
+        if self.settings.threads:
+            cv2.setNumThreads(self.settings.threads)
         if self.is_peer:
             return Loaded(self._peer_class()(self.settings))
 

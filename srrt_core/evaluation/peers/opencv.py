@@ -37,8 +37,6 @@ class OpenCvPeer:
         self._class, build = _CLASSES[settings.model]
         if not hasattr(cv2, f"{self._class}_create"):
             raise SetupError(f"{settings.model} needs {build}, and this is {cv2.__version__}")
-        if settings.threads:
-            cv2.setNumThreads(settings.threads)
         self._networks = _find_networks(settings)
         try:
             self._tracker = self._create()

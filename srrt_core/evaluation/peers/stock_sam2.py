@@ -31,7 +31,6 @@ class StockSam2:
         logging.disable_progress_bar()
         if settings.threads:
             torch.set_num_threads(settings.threads)
-            cv2.setNumThreads(settings.threads)
         self.device = _choose_device(settings.device)
         self._dtype = torch.float32 if self.device == "cpu" else torch.bfloat16
         model: Any = Sam2VideoModel.from_pretrained(_find_weights(settings))
