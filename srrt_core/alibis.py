@@ -5,22 +5,25 @@ This needs no difference in looks, so it also rules out an exact twin that keeps
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import cv2
 
-from srrt_core.geometry import MEAN_COLOUR, Box, Image, Point, SearchRegion, crop
+from srrt_core.geometry import Box, Image, Point, SearchRegion, thumbnail
 from srrt_core.motion import roomy
 from srrt_core.neighbours import is_apart
 
-_RADIUS, _SIZE = 11.0, 176  # of the picture, in which the target then spans 16 pixels
-_MARGIN = 10  # pixels of it by which the object may have moved, or the camera's motion be off
+_RADIUS = 40.0  # of the picture, as far as the frame goes
+_SIDE = 12  # pixels that the target spans in it
+# How far the object may have moved, or the camera's motion be off: in the target's size, or if that
+# is more, in its distance from the target, since the camera also rolls and zooms.
+_MARGIN, _FAR_MARGIN = 0.65, 0.15
 # Squared, from what was there, in the object's own variance. Raising it rules out more twins, and
 # also a target that is faint against its background.
 _MOST_DIFFERENCE = 0.35
 _WHOLE = 0.85  # of the expected area. A half-hidden target would give the picture a wrong scale.
-_RENEWAL = 8  # frames after which a new picture is due
-_LIFETIME = 90  # frames. It bounds the harm of a picture that was taken on a wrong track.
+_RENEWAL = 12  # frames after which a new picture is due
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,46 +31,60 @@ class Alibis:
     """A picture of the target's surroundings."""
 
     pixels: Image
+    area: Box
+    """What it shows."""
     target: Box
-    """Where the target then stood, moved with the scenery since."""
+    """Where the target then stood. Both have moved with the scenery since."""
     age: int = 0
     is_placed: bool = True
     """The camera's motion has been known ever since."""
 
     @classmethod
     def of(cls, frame: Image, target: Box) -> Alibis:
-        return cls(_picture(frame, _area(target), _SIZE), target)
+        unit = roomy(target)
+        area = _whole_pixels(SearchRegion(unit, _RADIUS).box, frame)
+        return cls(_picture(frame, area, unit), area, target)
 
     def after(self, frame: Image, firm: Box, expected: Box) -> Alibis:
-        is_whole = roomy(firm).area >= _WHOLE * expected.area
-        return Alibis.of(frame, firm) if is_whole and self.age >= _RENEWAL else self
+        is_due = self.age >= _RENEWAL and roomy(firm).area >= _WHOLE * expected.area
+        return Alibis.of(frame, firm) if is_due else self
 
     def entering(self, pan: Point | None) -> Alibis:
-        moved = self.target.shifted(*pan) if pan else self.target
-        return Alibis(self.pixels, moved, self.age + 1, self.is_placed and pan is not None)
+        if pan is None:
+            return replace(self, age=self.age + 1, is_placed=False)
+        area, target = self.area.shifted(*pan), self.target.shifted(*pan)
+        return Alibis(self.pixels, area, target, self.age + 1, self.is_placed)
 
     def has_one(self, frame: Image, box: Box) -> bool:
         """Whether the object in `box` is in the picture too, apart from the target."""
-        area = _area(self.target)
-        seen = roomy(self.target).moved_to(*box.centre)
-        side = round(_SIZE / _RADIUS)
-        left, top = (round(_SIZE * each) - _MARGIN for each in seen.relative_to(area)[:2])
-        end = side + 2 * _MARGIN
-        is_pictured = min(left, top) >= 0 and max(left, top) + end <= _SIZE
-        if not (is_pictured and self.is_placed and self.age < _LIFETIME):
+        unit, grid = roomy(self.target), Box.of_frame(self.pixels)
+        seen = _whole_pixels(unit.moved_to(*box.centre), frame)
+        if not (self.is_placed and seen.area):
             return False
-        around = self.pixels[top : top + end, left : left + end]
-        patch = _picture(frame, seen, side)
-        difference, _, (x, y), _ = cv2.minMaxLoc(cv2.matchTemplate(around, patch, cv2.TM_SQDIFF))
+        margin = max(_MARGIN, _FAR_MARGIN * math.hypot(*seen.relative_to(unit)[:2]))
+        around = seen.scaled(1 + 2 * margin).relative_to(self.area).placed_in(grid)
+        around = _whole_pixels(around, self.pixels)
+        patch = _picture(frame, seen, unit)
+        size = Box.of_frame(patch)
+        if around.width < size.width or around.height < size.height:
+            return False
+        differences = cv2.matchTemplate(_cut_out(self.pixels, around), patch, cv2.TM_SQDIFF)
+        difference, _, (x, y), _ = cv2.minMaxLoc(differences)
         contrast = patch.size * float(patch.var(axis=(0, 1)).mean())
-        was = Box(*(each / _SIZE for each in (left + x, top + y, side, side))).placed_in(area)
+        was = size.shifted(around.x + x, around.y + y).relative_to(grid).placed_in(self.area)
         return difference < _MOST_DIFFERENCE * contrast and is_apart(was, self.target)
 
 
-def _picture(frame: Image, area: Box, size: int) -> Image:
+def _whole_pixels(area: Box, image: Image) -> Box:
+    return Box(*map(round, area)).intersection(Box.of_frame(image))
+
+
+def _cut_out(image: Image, area: Box) -> Image:
+    return image[int(area.y) : int(area.bottom), int(area.x) : int(area.right)]
+
+
+def _picture(frame: Image, area: Box, unit: Box) -> Image:
     """Softened, so that two still match when they are half a pixel apart."""
-    return cv2.GaussianBlur(crop(frame, area, size, MEAN_COLOUR), (3, 3), 0)
-
-
-def _area(target: Box) -> Box:
-    return SearchRegion(roomy(target), _RADIUS).box
+    width, height = (max(round(_SIDE * each), 1) for each in area.relative_to(unit)[2:])
+    pixels = cv2.GaussianBlur(thumbnail(_cut_out(frame, area), width, height), (3, 3), 0)
+    return pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)

@@ -143,7 +143,7 @@ def _tracking_code() -> list[Path]:
     root = Path(__file__).parent
     modules = (
         "alibis catalogue geometry hindsight hunches inputs judge loop models motion neighbours "
-        "overview palette paper_models recipe sweep target thresholds track tracker"
+        "overview palette paper_models recipe searches sweep target thresholds track tracker"
     )
     packages = ("bases", "regulators", "runtime")
     return [root / f"{name}.py" for name in modules.split()] + sorted(

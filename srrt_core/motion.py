@@ -19,6 +19,9 @@ _AGILITY, _FORGETTING = 0.6, 0.25
 _LEAST_DRAG, _MOST_DRAG = 0.02, 0.1
 _LONGEST_STEP = 5.0  # in steps. Over a longer gap, a velocity is neither measured nor trusted.
 _FIRST_ERROR = 0.3
+# The camera's measured motion is distrusted once its forecast has this many times the other's error
+# and a fair one besides, as when it flips between a crowd and the ground.
+_CLEAR_LEAD, _FAIR_ERROR = 4.0, 0.2**2
 _LEAST_MISS, _WORST_MISS = 1e-4, 4.0
 # How quickly the expected size follows. A half-hidden target must not narrow its own search.
 _GROWTH, _SHRINKAGE = 0.5, 0.1
@@ -128,16 +131,20 @@ class Motion:
             return across, across
         return across, self.panned + self.over.coasted(self.steps, roomy(self.box))
 
+    @property
+    def may_be_jerked(self) -> bool:
+        """The forecast across the picture leads, but too narrowly to rule out a jerk."""
+        return self.across.error <= self.over.error < _CLEAR_LEAD * self.across.error + _FAIR_ERROR
+
     @cached_property
     def places(self) -> list[Box]:
         """Where to expect it: between the forecasts, or if they are far apart at each in turn."""
         box, (across, over) = roomy(self.box), self._forecasts
-        trust = self.across.error / (self.across.error + self.over.error)  # in the second
         gap = over - across
         if abs(gap.real) > box.width or abs(gap.imag) > box.height:
-            shifts = [over, across] if trust > 0.5 else [across, over]
+            shifts = [across, over] if self.across.error <= self.over.error else [over, across]
         else:
-            shifts = [across + trust * gap]
+            shifts = [across + gap * self.across.error / (self.across.error + self.over.error)]
         return [box.shifted(shift.real, shift.imag) for shift in shifts]
 
     @property

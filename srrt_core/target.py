@@ -19,6 +19,8 @@ from srrt_core.regulators import Regulator
 from srrt_core.sweep import Sweep
 
 _USUAL_FRAME = 1 / 30  # seconds, for frames without times
+_OTHER_EXPOSURE = 1.25  # the gain that is corrected. A smaller one may be a wrong measurement.
+_LINGERING = 0.995  # of it, each frame, so that errors do not add up over a long loss
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,12 @@ class Target:
     unsettled: bool = False
     """The last frame says nothing about this one: the target was lost, or the picture changed."""
     times_refound: int = 0
+    exposure: float = 1.0
+    """How much brighter the picture has become since the last sighting."""
+    before_break: Target | None = None
+    """As it was before glare, darkness, blur or a cut hid the camera's motion in this loss."""
+    is_resumed: bool = False
+    """That scene has come back with this frame."""
 
     @cached_property
     def expected(self) -> Box:
@@ -47,6 +55,8 @@ class Target:
     @property
     def runner_up(self) -> Box | None:
         """Where it is if the other forecast is right, as when a lorry was taken for the scenery."""
+        if self.judge.lost_frames and not self.is_resumed:
+            return None  # the sweep looks there
         return next(map(self._inside, self.motion.places[1:]), None)
 
     def _inside(self, box: Box) -> Box:
@@ -58,26 +68,61 @@ class Target:
     def is_given_up(self) -> bool:
         return self.seconds_lost > self.patience
 
+    @property
+    def correction(self) -> float:
+        """The gain under which a lost target would look as it did."""
+        is_off = max(self.exposure, 1 / self.exposure) > _OTHER_EXPOSURE
+        return 1 / self.exposure if is_off and self.judge.lost_frames else 1.0
+
     def entering(self, overview: Overview, time: float | None) -> Target:
-        motion, judge, sweep = self.motion, self.judge, self.sweep
-        is_resized = overview.frame != self.overview.frame
-        pan = Pan(None) if is_resized else pan_between(self.overview, overview)
-        if is_resized:
-            motion = motion.rescaled(self.overview.frame, overview.frame)
-            sweep = sweep.rescaled(self.overview.frame, overview.frame)
-            judge = replace(judge, usual_size=0.0)
-        elapsed = motion.seconds_until(time) or _USUAL_FRAME
+        if overview.frame != self.overview.frame:
+            return self._rescaled(overview)._panned(Pan(None), overview, time)
+        before = self.before_break
+        if before and (back := pan_between(before.overview, overview)).shift:
+            return replace(self._resumed(before)._panned(back, overview, time), is_resumed=True)
+        pan = pan_between(self.overview, overview)
+        known = self if before or pan.shift else replace(self, before_break=self)
+        return known._panned(pan, overview, time)
+
+    def _rescaled(self, overview: Overview) -> Target:
+        frames = self.overview.frame, overview.frame
+        return replace(
+            self,
+            motion=self.motion.rescaled(*frames),
+            judge=replace(self.judge, usual_size=0.0),
+            sweep=self.sweep.rescaled(*frames),
+            unsettled=True,
+            before_break=None,
+        )
+
+    def _resumed(self, before: Target) -> Target:
+        """With all that was known of the scene, which is in view again."""
+        return replace(
+            self,
+            motion=replace(self.motion, panned=before.motion.panned),
+            judge=replace(before.judge, lost_frames=self.judge.lost_frames, upset=1.0),
+            sweep=self.sweep.restarted() if self.judge.adrift else self.sweep,
+            alibis=before.alibis,
+            exposure=before.exposure,
+            before_break=None,
+        )
+
+    def _panned(self, pan: Pan, overview: Overview, time: float | None) -> Target:
+        judge = self.judge
+        elapsed = self.motion.seconds_until(time) or _USUAL_FRAME
         # How other scenery moves says nothing about the target.
-        motion = motion.entering(time, None if judge.adrift else pan.shift)
+        motion = self.motion.entering(time, None if judge.adrift else pan.shift)
         return replace(
             self,
             motion=motion,
             judge=judge.entering(pan, motion.spread, elapsed),
-            sweep=sweep.restarted() if pan.is_cut else sweep,
+            sweep=self.sweep.restarted() if pan.is_cut else self.sweep,
             overview=overview,
             alibis=self.alibis.entering(pan.shift),
             seconds_lost=self.seconds_lost + elapsed if judge.lost_frames else 0.0,
-            unsettled=self.unsettled or is_resized or pan.is_cut,
+            unsettled=self.unsettled or pan.is_cut,
+            exposure=1.0 if pan.is_cut else self.exposure**_LINGERING * pan.gain,
+            is_resumed=False,
         )
 
     def cannot_be(self, box: Box, frame: Image) -> bool:
@@ -117,5 +162,7 @@ class Target:
             judge=judge,
             sweep=self.sweep.after(frame, accepted, trusted),
             unsettled=False,
+            exposure=1.0,
+            before_break=None,
             times_refound=self.times_refound + bool(self.judge.lost_frames),
         )

@@ -7,6 +7,8 @@ import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import cv2
+
 from srrt_core import loop
 from srrt_core.alibis import Alibis
 from srrt_core.geometry import Box, Image, Point, SearchRegion
@@ -138,13 +140,20 @@ def update_together(
     if len(set(trackers)) < len(trackers):
         raise ValueError("a tracker can be updated only once in a frame, and one is listed twice")
     overview, time = Overview.of(checked_frame(frame)), checked_time(time)
-    steps = []
+    targets = {}
     for tracker in trackers:
         if tracker._target is None:
             raise ValueError("there is no target yet: call init before update")
-        target = tracker._target.entering(overview, time)
-        steps.append(loop.follow(target, frame, base, tracker._fixed, tracker._redetect))
-    outcomes = loop.run_together(steps, base, frame)
-    for tracker, (target, _) in zip(trackers, outcomes, strict=True):
+        targets[tracker] = tracker._target.entering(overview, time)
+    outcomes: dict[Tracker, tuple[Target, Track]] = {}
+    for gain in {target.correction for target in targets.values()}:
+        shown = frame if gain == 1 else cv2.convertScaleAbs(frame, alpha=gain)
+        steps = {
+            tracker: loop.follow(target, shown, base, tracker._fixed, tracker._redetect)
+            for tracker, target in targets.items()
+            if target.correction == gain
+        }
+        outcomes.update(zip(steps, loop.run_together([*steps.values()], base, shown), strict=True))
+    for tracker, (target, _) in outcomes.items():
         tracker._target = target
-    return [track for _, track in outcomes]
+    return [outcomes[tracker][1] for tracker in trackers]

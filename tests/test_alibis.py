@@ -44,3 +44,13 @@ def test_an_exact_twin_does_not_take_over_and_a_true_leap_is_followed(model):
     tracker = Tracker(model, device="cpu")
     assert box_after_the_target_went(TARGET, BESIDE) is None
     assert box_after_the_target_went(TARGET).overlap(BESIDE) > 0.7
+
+
+@pytest.mark.parametrize("twin", [BESIDE, Box(580, 20, 40, 40)], ids=["near", "far"])
+def test_a_parked_twin_is_refused_through_a_long_loss_and_a_black_frame(twin):
+    tracker = Tracker("lite", device="cpu")
+    tracker.init(scene(TARGET, twin), TARGET)
+    frames = [scene(twin)] * 5 + [0 * GROUND] + [scene(twin)] * 110
+    assert not any(tracker.update(frame).box for frame in frames)
+    returned = [tracker.update(scene(TARGET, twin)).box for _ in range(8)]
+    assert returned[-1].overlap(TARGET) > 0.7

@@ -75,6 +75,16 @@ def test_a_pan_is_measured(grey):
     assert pan.shift == pytest.approx((47, -22), abs=2) and not pan.is_cut
 
 
+@pytest.mark.parametrize("gain", [0.5, 1.4])
+def test_a_change_of_exposure_is_measured_and_a_large_object_is_none(gain):
+    before, crossed = Overview.of(GROUND // 2), GROUND // 2
+    after = np.roll(cv2.convertScaleAbs(GROUND // 2, alpha=gain), 40, axis=1)
+    assert pan_between(before, Overview.of(after)).gain == pytest.approx(gain, rel=0.06)
+    crossed[:, :200] = 255 * (gain > 1)
+    pan = pan_between(before, Overview.of(crossed))
+    assert pan.shift and pan.gain == 1
+
+
 def test_other_scenery_is_a_cut_and_another_exposure_is_not():
     before = Overview.of(GROUND)
     assert pan_between(before, Overview.of(GROUND[::-1] // np.uint8([1, 3, 9]))).is_cut

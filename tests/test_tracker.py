@@ -138,6 +138,49 @@ def test_a_jerk_far_beyond_the_widest_search_is_followed(started, x):
     assert (track.box, track.radius) == ((x, 100, 20, 20), 3)
 
 
+def test_a_neighbour_that_a_jerk_puts_in_the_targets_place_does_not_take_the_track(started):
+    jerked = np.roll(scene((100, 100), (200, 100)), -100, axis=1)
+    tracker = started()
+    tracker.update(scene((100, 100), (200, 100)))
+    assert tracker.update(jerked).box == (0, 100, 20, 20)
+
+
+@pytest.mark.parametrize("level", [0, 255], ids=["darkness", "glare"])
+def test_the_scene_is_taken_up_again_after_blank_frames(started, level):
+    tracker = started()
+    for _ in range(5):
+        assert tracker.update(np.full((360, 640, 3), (0, level, level), np.uint8)).box is None
+    # Too faint for a target that could be anywhere.
+    panned = np.roll(scene((100, 100, 0.55), (300, 200)), 90, axis=1)
+    assert tracker.update(panned).box == (190, 100, 20, 20)
+
+
+def test_only_a_lost_target_is_sought_in_the_exposure_that_it_was_seen_in(started):
+    def lit(gain, *squares):
+        return cv2.convertScaleAbs(scene(*squares), alpha=gain)
+
+    hidden = started()
+    seen = hidden.spawn()
+    seen.init(lit(1, (400, 200)), (400, 200, 20, 20))
+    for gain in (1, 0.6, 0.4):
+        update_together([hidden, seen], lit(gain, (400, 200)))
+    tracks = update_together([hidden, seen], lit(0.4, (100, 100), (400, 200)))
+    assert [track.box for track in tracks] == [(100, 100, 20, 20), (400, 200, 20, 20)]
+    assert tracks[0].score > 0.8 and tracks[1].score == pytest.approx(0.4)
+
+
+def test_what_is_half_seen_aside_gets_a_second_look(started, square_finder, monkeypatch):
+    def search(frame, queries):
+        """It sees the target well only in a narrow region that is centred on it."""
+        [query], aside = queries, Box(120, 100, 20, 20)
+        score = 0.9 if query.region.expected == aside else 0.22
+        return [Sighting(query.region, (Candidate(aside, score),) * (query.region.radius == 3))]
+
+    monkeypatch.setattr(square_finder, "search", search)
+    track = started().update(scene((120, 100)))
+    assert (track.box, track.score) == ((120, 100, 20, 20), 0.9)
+
+
 def test_a_jerk_before_a_gap_does_not_lead_the_search_astray(started):
     tracker = started(redetect=False)
     tracker.update(scene((100, 100)), time=1.0)
