@@ -15,7 +15,7 @@ from srrt_core.motion import roomy
 from srrt_core.neighbours import is_apart
 
 _RADIUS = 40.0  # of the picture, as far as the frame goes
-_SIDE = 12  # pixels that the target spans in it
+_SIDE = 16  # pixels that the target spans in it. With fewer, twins slip through.
 # How far the object may have moved, or the camera's motion be off: in the target's size, or if that
 # is more, in its distance from the target, since the camera also rolls and zooms.
 _MARGIN, _FAR_MARGIN = 0.65, 0.15
