@@ -11,9 +11,7 @@ from srrt_core.runtime import Array
 
 _SIZE = 24  # pixels across the target
 _MARGIN = 6  # pixels that it may be from where it is expected
-# The correlation that it needs: at first, more with each frame as its size grows stale, and at
-# most. Raising them hands more frames to the network.
-_FIRST_ASKED, _MORE_ASKED, _MOST_ASKED = 0.75, 0.05, 0.92
+_LEAST_CORRELATION = 0.9  # raising it hands more frames to the network
 
 
 def _grey(frame: Image, area: Box, size: int) -> Image:
@@ -37,14 +35,12 @@ class Anchor:
     def of(cls, frame: Image, box: Box) -> Anchor:
         return cls(box, _grey(frame, box, _SIZE))
 
-    def find(self, frame: Image, expected: Box, age: int) -> Box | None:
-        """`age` is the frames that it has answered already."""
+    def find(self, frame: Image, expected: Box) -> Box | None:
         box, size = self.box.moved_to(*expected.centre), _SIZE + 2 * _MARGIN
         around = _grey(frame, box.scaled(size / _SIZE), size)
         fits = cv2.matchTemplate(around, self.pixels, cv2.TM_CCOEFF_NORMED)
         _, best, _, (x, y) = cv2.minMaxLoc(fits)
-        asked = min(_FIRST_ASKED + _MORE_ASKED * age, _MOST_ASKED)
-        if best < asked or min(x, y) == 0 or max(x, y) == 2 * _MARGIN:
+        if best < _LEAST_CORRELATION or min(x, y) == 0 or max(x, y) == 2 * _MARGIN:
             return None
         across = x - _MARGIN + _summit(fits[y, x - 1 : x + 2])
         down = y - _MARGIN + _summit(fits[y - 1 : y + 2, x])

@@ -19,8 +19,8 @@ class _Memory:
     anchor: Anchor | None
     last: Candidate
     """The network's, of which the anchor is a picture."""
-    age: int = 0
-    """The frames that have been carried since."""
+    credit: int
+    """How many more frames may be carried before the network must look."""
 
 
 class Relay:
@@ -29,10 +29,10 @@ class Relay:
 
     def start(self, frame: Image, box: Box, region: SearchRegion) -> tuple[_Memory, Candidate]:
         inner, first = self._strong.start(frame, box, region)
-        return _Memory(inner, None, first), first
+        return _Memory(inner, None, first, 0), first
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
-        carried = [_carried(frame, query, self._carry) for query in queries]
+        carried = [_carried(frame, query) for query in queries]
         hard = [
             replace(query, memory=query.memory.inner)
             for query, sighting in zip(queries, carried, strict=True)
@@ -45,18 +45,18 @@ class Relay:
         self, memory: _Memory, frame: Image, candidate: Candidate, trusted: bool
     ) -> _Memory:
         if candidate.evidence is _CARRIED:
-            return replace(memory, age=memory.age + 1)
+            return replace(memory, credit=memory.credit - 1)
         inner = self._strong.remember(memory.inner, frame, candidate, trusted)
         anchor = Anchor.of(frame, candidate.box) if trusted else None
-        return _Memory(inner, anchor, candidate)
+        return _Memory(inner, anchor, candidate, self._carry)
 
 
-def _carried(frame: Image, query: Query, most: int) -> Sighting | None:
+def _carried(frame: Image, query: Query) -> Sighting | None:
     """The network's last candidate, moved to where its picture is now."""
     memory: _Memory = query.memory
-    if query.thorough or memory.anchor is None or memory.age >= most:
+    if query.thorough or not (memory.anchor and memory.credit):
         return None
-    if (box := memory.anchor.find(frame, query.region.expected, memory.age)) is None:
+    if (box := memory.anchor.find(frame, query.region.expected)) is None:
         return None
     last = memory.last
     silhouette = last.silhouette and last.silhouette.moved(last.box, box)
