@@ -72,7 +72,8 @@ class Target:
     def correction(self) -> float:
         """The gain under which a lost target would look as it did."""
         is_off = max(self.exposure, 1 / self.exposure) > _OTHER_EXPOSURE
-        return 1 / self.exposure if is_off and self.judge.lost_frames else 1.0
+        is_sought = self.judge.lost_frames and not self.is_given_up
+        return 1 / self.exposure if is_off and is_sought else 1.0
 
     def entering(self, overview: Overview, time: float | None) -> Target:
         if overview.frame != self.overview.frame:
