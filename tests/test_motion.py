@@ -83,6 +83,11 @@ def test_a_change_of_exposure_is_measured_and_a_large_object_is_none(gain):
     crossed[:, :200] = 255 * (gain > 1)
     pan = pan_between(before, Overview.of(crossed))
     assert pan.shift and pan.gain == 1
+    # Neither black nor white, which are left out anyway.
+    crossed = GROUND // 2
+    crossed[:, :150] = cv2.convertScaleAbs(crossed[:, :150], alpha=gain)
+    pan = pan_between(before, Overview.of(crossed))
+    assert pan.shift and pan.gain == 1
 
 
 def test_other_scenery_is_a_cut_and_another_exposure_is_not():
