@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 
-from srrt_core.geometry import Box, Image, Point, SearchRegion, thumbnail
+from srrt_core.geometry import Box, Image, Point, SearchRegion, in_colour, thumbnail
 from srrt_core.motion import roomy
 from srrt_core.neighbours import is_apart
 
@@ -87,4 +87,4 @@ def _picture(frame: Image, area: Box, unit: Box) -> Image:
     """Softened, so that two still match when they are half a pixel apart."""
     width, height = (max(round(_SIDE * each), 1) for each in area.relative_to(unit)[2:])
     pixels = cv2.GaussianBlur(thumbnail(_cut_out(frame, area), width, height), (3, 3), 0)
-    return pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
+    return in_colour(pixels)

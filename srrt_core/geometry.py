@@ -137,6 +137,12 @@ class SearchRegion:
         return self.expected.scaled(self.radius)
 
 
+def in_colour(image: Image) -> Image:
+    """A BGR image as it is; a grey one converted."""
+    is_grey = image.ndim == 2 or image.shape[2] == 1
+    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if is_grey else image
+
+
 def _sampling(shrinkage: float) -> int:
     """Where pixels are skipped anyway, interpolating would only read twice as many rows."""
     return cv2.INTER_NEAREST if shrinkage > 4 else cv2.INTER_LINEAR
@@ -170,7 +176,7 @@ def crop(frame: Image, area: Box, size: int, padding: tuple[int, int, int]) -> I
     )
     if across * down > 1:
         pixels = cv2.resize(pixels, (size, size), interpolation=cv2.INTER_AREA)
-    return cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR) if pixels.ndim == 2 else pixels
+    return in_colour(pixels)
 
 
 def thumbnail(frame: Image, width: int, height: int) -> Image:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from srrt_core.geometry import MEAN_COLOUR, Box, Image, crop, thumbnail
+from srrt_core.geometry import MEAN_COLOUR, Box, Image, crop, in_colour, thumbnail
 
 _SIDE = 8  # pixels of the picture
 # Pixels of the shrunk frame. Raising it costs time, and keeps the detail of smaller targets.
@@ -35,9 +35,7 @@ class Snapshot:
         width, height = (round(side * whole[axis] / area[axis]) for axis in (2, 3))
         if side < _LEAST_SIDE or min(width, height) <= side:
             return []
-        shrunk = thumbnail(frame, width, height)
-        if shrunk.ndim == 2:
-            shrunk = cv2.cvtColor(shrunk, cv2.COLOR_GRAY2BGR)
+        shrunk = in_colour(thumbnail(frame, width, height))
         picture = cv2.resize(self.pixels, (side, side), interpolation=cv2.INTER_AREA)
         unlike = cv2.matchTemplate(shrunk, picture, cv2.TM_SQDIFF)
         places = []

@@ -10,8 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from srrt_core.datasets.source import in_colour
-from srrt_core.geometry import Box, Image
+from srrt_core.geometry import Box, Image, in_colour
 from srrt_core.track import State, Track
 
 _Colour = tuple[int, int, int]  # BGR

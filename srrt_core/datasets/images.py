@@ -15,9 +15,9 @@ from pathlib import Path
 import cv2
 
 from srrt_core.datasets.folders import counting_order, is_litter
-from srrt_core.datasets.source import DEFAULT_RATE, Frame, FrameSource, in_colour
+from srrt_core.datasets.source import DEFAULT_RATE, Frame, FrameSource
 from srrt_core.files import at_most, check_size
-from srrt_core.geometry import Image
+from srrt_core.geometry import Image, in_colour
 from srrt_core.inputs import MAX_FRAME_SIDE, MAX_IMAGE_MEGABYTES
 from srrt_core.pixels import decode_compressed, decode_file
 

@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
-
 from srrt_core.geometry import Image
 
 DEFAULT_RATE = 30.0
@@ -68,9 +66,3 @@ class FrameSource(ABC):
 
     def __iter__(self) -> Iterator[Frame]:
         return self.every(1)
-
-
-def in_colour(image: Image) -> Image:
-    """A BGR image as it is; a grey one converted."""
-    is_grey = image.ndim == 2 or image.shape[2] == 1
-    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if is_grey else image

@@ -14,7 +14,8 @@ from typing import NamedTuple
 from srrt_core.datasets.bags.messages import decode, image_of
 from srrt_core.datasets.bags.record import SECOND, Place, Record, Topic
 from srrt_core.datasets.bags.storage import read_again
-from srrt_core.datasets.source import DEFAULT_RATE, Frame, FrameSource, in_colour
+from srrt_core.datasets.source import DEFAULT_RATE, Frame, FrameSource
+from srrt_core.geometry import in_colour
 
 
 class Shot(NamedTuple):

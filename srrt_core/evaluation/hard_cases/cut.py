@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 
 from srrt_core.datasets.sequence import Sequence
-from srrt_core.datasets.source import Frame, FrameSource, in_colour
+from srrt_core.datasets.source import Frame, FrameSource
 from srrt_core.evaluation.hard_cases.excerpt import (
     LONG_ABSENCE,
     EditedFrames,
@@ -20,6 +20,7 @@ from srrt_core.evaluation.hard_cases.excerpt import (
     lots_for,
     read_all,
 )
+from srrt_core.geometry import in_colour
 
 
 @dataclass(frozen=True)
