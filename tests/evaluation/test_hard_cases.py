@@ -14,6 +14,7 @@ from srrt_core.evaluation.trace import Sampling
 from srrt_core.geometry import Box
 
 RED, WHITE = (20, 20, 220), (230, 230, 230)
+ABSENCES = ("cut", "jump", "cover")
 
 
 def write_footage(folder, size=(160, 120), colour=RED, ground=90, frames=70, absent=()):
@@ -57,7 +58,7 @@ def bounds(mask):
     return Box(*cv2.boundingRect(mask.astype(np.uint8))) if mask.any() else None
 
 
-@pytest.mark.parametrize(("case", "back"), [("cut", 30), ("jump", 20), ("cover", 30)])
+@pytest.mark.parametrize(("case", "back"), [("cut", 30), ("jump", 20), ("cover", 30), ("jerk", 15)])
 def test_the_truth_is_wherever_the_target_shows(cases, case, back):
     sequence = cases[f"car1+{case}"]
     shown = [bounds((image == RED).all(axis=2)) for image in pixels(sequence)]
@@ -92,6 +93,19 @@ def test_a_jump_lands_far_away(cases):
     assert math.dist(boxes[14].centre, boxes[20].centre) >= 50
 
 
+def test_a_jerk_leaves_the_narrow_search(cases):
+    boxes = cases["car1+jerk"].boxes
+    assert boxes[14].radius_to_hold(boxes[15]) > 3.5
+
+
+def test_a_blinded_camera_shows_nothing_and_then_has_another_exposure(cases):
+    sequence = cases["car1+blind"]
+    images = pixels(sequence)
+    assert [index for index, box in enumerate(sequence.boxes) if not box] == [15, 16, 17]
+    assert np.ptp(images[15:18]) == 0
+    assert np.median(images[18:]) in (0.6 * 90, 126)
+
+
 @pytest.mark.parametrize("name", ["car1", "grey"])
 def test_the_look_alike_is_mirrored_and_altered_and_outstays_the_cover(cases, name):
     sequence = cases[f"{name}+cover"]
@@ -107,8 +121,8 @@ def test_the_look_alike_is_mirrored_and_altered_and_outstays_the_cover(cases, na
 def test_what_does_not_suit_a_case_is_left_out_with_the_reason(footage, caplog):
     large = replace(footage["car1"], name="large", boxes=(Box(10, 10, 140, 100),) * 70)
     with caplog.at_level(logging.INFO):
-        made, broken = make_hard_cases([large, footage["car2"]])
-        alone, _ = make_hard_cases([footage["grey"]])
+        made, broken = make_hard_cases([large, footage["car2"]], [*ABSENCES, "jerk"])
+        alone, _ = make_hard_cases([footage["grey"]], ABSENCES)
     assert ([case.name for case in made + alone], broken) == (["large+cut", "grey+cover"], [])
     assert "large out of jump: its target is too large" in caplog.text
     assert "car2 out of cut: it has no 65 frames" in caplog.text
@@ -119,7 +133,7 @@ def test_unreadable_footage_is_named_and_never_cut_to(footage, tmp_path):
     write_footage(tmp_path / "bad")
     [bad], _ = find_sequences(tmp_path)
     (tmp_path / "bad" / "000.png").write_bytes(b"")
-    made, [broken] = make_hard_cases([bad, footage["grey"]])
+    made, [broken] = make_hard_cases([bad, footage["grey"]], ABSENCES)
     assert ([case.name for case in made], broken.name) == (["grey+cover"], "bad")
 
 
@@ -139,7 +153,8 @@ def test_eval_scores_each_case_and_reuses_its_results(srrt, folder, tmp_path, ca
     status, figures = srrt("eval", folder, *options, "--report", report)
     by_case = figures["opencv-kcf"]["by_case"]
     assert (status, tuple(by_case)) == (0, HARD_CASES)
-    assert all((c["frames"], c["departures"], c["returns"]) == (13, 1, 1) for c in by_case.values())
+    counts = [(each["frames"], each["departures"], each["returns"]) for each in by_case.values()]
+    assert counts == [(13, int(case != "jerk"), int(case != "jerk")) for case in HARD_CASES]
     assert "| opencv-kcf on jump " in capsys.readouterr().out
     assert "opencv-kcf on cover" in report.read_text(encoding="utf-8")
     assert srrt("eval", folder, *options) == (0, figures)

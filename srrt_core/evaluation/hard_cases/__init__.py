@@ -1,4 +1,4 @@
-"""Short sequences in which the target is lost and returns, made out of annotated footage."""
+"""Short sequences with an absence or a fault of the camera, made out of annotated footage."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from srrt_core.datasets.sequence import PLAIN, BrokenSequence, Sequence
+from srrt_core.evaluation.hard_cases.camera import plan_blind, plan_jerk
 from srrt_core.evaluation.hard_cases.cover import plan_cover
 from srrt_core.evaluation.hard_cases.cut import plan_cut
 from srrt_core.evaluation.hard_cases.excerpt import (
@@ -26,7 +27,13 @@ from srrt_core.runtime.cache import digest
 logger = logging.getLogger(__name__)
 
 _Planner = Callable[[Excerpt, Collection[Sequence], random.Random], EditedFrames | None]
-_PLANNERS: dict[str, _Planner] = {"cut": plan_cut, "jump": plan_jump, "cover": plan_cover}
+_PLANNERS: dict[str, _Planner] = {
+    "cut": plan_cut,
+    "jump": plan_jump,
+    "cover": plan_cover,
+    "jerk": plan_jerk,
+    "blind": plan_blind,
+}
 HARD_CASES = tuple(_PLANNERS)
 
 
