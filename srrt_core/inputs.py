@@ -12,6 +12,7 @@ from srrt_core.geometry import Box, Image, Point
 MIN_BOX_SIDE = 2
 MAX_FRAME_SIDE = 16384
 MAX_IMAGE_MEGABYTES = 1000  # of a file
+_MOSTLY = 0.8  # of a box. Annotations overshoot the frame by less.
 
 
 def checked_frame(frame: Image) -> Image:
@@ -71,6 +72,13 @@ def checked_box(box: Iterable[float], frame: Image) -> Box:
     if min(visible.width, visible.height) < MIN_BOX_SIDE:
         raise ValueError(
             f"the box ({shown}) lies outside the {whole.width:g}x{whole.height:g} frame"
+        )
+    left, top, right, bottom = drawn
+    could_be_corners = 0 <= left < right <= whole.width and 0 <= top < bottom <= whole.height
+    if could_be_corners and visible.area < _MOSTLY * drawn.area:
+        raise ValueError(
+            f"much of the box ({shown}) lies outside the {whole.width:g}x{whole.height:g} frame; "
+            "its last two numbers must be a width and a height, not a corner"
         )
     return visible
 

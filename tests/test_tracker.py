@@ -200,6 +200,7 @@ def test_the_track_survives_a_change_of_resolution(started):
         ((5, 5, -9, 9), "at least 2 pixels"),
         ((5, 5, float("nan"), 9), "finite"),
         ((700, 5, 9, 9), "outside the 640x360 frame"),
+        ((500, 250, 540, 280), "a width and a height, not a corner"),
         ((5, 5, 9), "four numbers"),
         ("5599", "four numbers"),
         (None, "four numbers"),
