@@ -109,9 +109,9 @@ def decode_file(data: Any, flags: int) -> NDArray[Any]:
     """`cv2.imdecode`, with `ValueError` for each of its ways to fail, and for too long a side."""
     buffer = np.frombuffer(data, np.uint8)
     try:
-        pixels = cv2.imdecode(buffer, flags)
-    except cv2.error:  # It is empty, or has too many pixels.
-        pixels = None
+        pixels = cv2.imdecode(buffer, flags) if buffer.size else None
+    except cv2.error:  # It refuses by the header alone.
+        raise ValueError(f"an image's sides must be at most {MAX_FRAME_SIDE} pixels") from None
     if pixels is None:
         raise ValueError(f"the compressed image ({buffer.size} bytes) is not a whole JPEG or PNG")
     # Here, before a conversion to colour triples its memory.

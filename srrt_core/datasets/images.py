@@ -18,7 +18,7 @@ from srrt_core.datasets.folders import counting_order, is_litter
 from srrt_core.datasets.source import DEFAULT_RATE, Frame, FrameSource
 from srrt_core.files import at_most, check_size
 from srrt_core.geometry import Image, in_colour
-from srrt_core.inputs import MAX_FRAME_SIDE, MAX_IMAGE_MEGABYTES
+from srrt_core.inputs import MAX_IMAGE_MEGABYTES
 from srrt_core.pixels import decode_compressed, decode_file
 
 _JPEG_SUFFIXES = (".jpg", ".jpeg")
@@ -147,7 +147,5 @@ def _decode(data: bytes, path: Path) -> Image:
             # Unlike a camera topic's frames, photos are turned as a viewer shows them.
             return decode_file(data, cv2.IMREAD_COLOR)
         return in_colour(decode_compressed(data))
-    except ValueError:
-        raise ValueError(
-            f"{path}: not a readable image of at most {MAX_FRAME_SIDE} pixels a side"
-        ) from None
+    except ValueError as error:
+        raise ValueError(f"{path}: not a readable image: {error}") from None

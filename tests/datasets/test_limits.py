@@ -73,7 +73,7 @@ def test_an_image_of_too_many_pixels_is_named(tmp_path):
     cv2.imwrite(str(tmp_path / "1.png"), np.zeros((16500, 16500), np.uint8))
     command = [sys.executable, "-m", "srrt_core.cli", "track", tmp_path, "--box", "1,1,9,9"]
     assert (
-        "1.png: not a readable image"
+        "1.png: not a readable image: an image's sides must be at most 16384"
         in subprocess.run(command, capture_output=True).stderr.decode()
     )
 
@@ -81,7 +81,7 @@ def test_an_image_of_too_many_pixels_is_named(tmp_path):
 @pytest.mark.parametrize("read", [read_image, lambda file: list(ImageFiles.at(file.parent))])
 def test_too_wide_an_image_is_named(tmp_path, read):
     cv2.imwrite(str(file := tmp_path / "1.jpg"), np.zeros((2, 16385), np.uint8))
-    with pytest.raises(ValueError, match=r"1\.jpg: .* at most 16384 pixels a side"):
+    with pytest.raises(ValueError, match=r"1\.jpg: .* at most 16384 pixels, not 16385"):
         read(file)
 
 

@@ -11,7 +11,7 @@ import cv2
 
 from srrt_core.files import at_most
 from srrt_core.geometry import Box, Image
-from srrt_core.inputs import MAX_FRAME_SIDE, MAX_IMAGE_MEGABYTES
+from srrt_core.inputs import MAX_IMAGE_MEGABYTES
 from srrt_core.pixels import decode_file
 
 
@@ -52,7 +52,5 @@ def read_image(file: Path, flags: int = cv2.IMREAD_COLOR) -> Image:
     data = at_most(MAX_IMAGE_MEGABYTES, file).read_bytes()
     try:
         return decode_file(data, flags | cv2.IMREAD_IGNORE_ORIENTATION)
-    except ValueError:
-        raise ValueError(
-            f"{file}: not a readable image of at most {MAX_FRAME_SIDE} pixels a side"
-        ) from None
+    except ValueError as error:
+        raise ValueError(f"{file}: not a readable image: {error}") from None
