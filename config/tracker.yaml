@@ -6,7 +6,7 @@
     runtime: tuned
     redetect: true
     # give_up_after: 10.0
-    # carry: 3
+    # carry: 4
     # weights: /opt/models/sam2
     # regulator: /opt/models/regulator.safetensors
     # threads: 2

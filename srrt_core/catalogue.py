@@ -50,6 +50,7 @@ MODELS = {
             familiar=0.75,
             odds=Odds(2.35, 4.86, -4.02),
         ),
+        carry=4,
         scout="lite",
         weights=HubFile("facebook/sam2.1-hiera-tiny", "model.safetensors", megabytes=156),
         network=sam2_passes.network,

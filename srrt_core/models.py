@@ -160,4 +160,5 @@ def fingerprint(settings: TrackerSettings) -> str:
     if (scout := plan.scout) and scout.weights:
         files.append(scout.weights)
     decisive = replace(settings, weights=None, regulator=None, device="auto", threads=None)
-    return digest(files, plan.weights_hash, decisive, bool(settings.regulator), plan.device)
+    identity = plan.weights_hash, plan.network and plan.network.identity
+    return digest(files, identity, decisive, bool(settings.regulator), plan.device)

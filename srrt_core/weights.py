@@ -1,4 +1,4 @@
-"""Finds a model's weights, and the activation ranges that belong to them."""
+"""Finds a model's weights, and the activation ranges and slimming that belong to them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from srrt_core.runtime.cache import cache_folder
 
 logger = logging.getLogger(__name__)
 
-_SHIPPED_RANGES = Path(__file__).parent / "ranges"
 _TRAINED = Path(__file__).parent / "trained"
 
 
@@ -111,4 +110,14 @@ def measured_ranges(weights_hash: str) -> Path:
 
 def find_ranges(weights_hash: str) -> Path | None:
     measured = measured_ranges(weights_hash)
-    return next((f for f in (measured, _SHIPPED_RANGES / measured.name) if f.is_file()), None)
+    return measured if measured.is_file() else None
+
+
+def made_slimming(weights_hash: str) -> Path:
+    """Where `srrt models slim` keeps the slimming of the SAM weights with this SHA-256."""
+    return cache_folder() / "slimmings" / f"sam2-{weights_hash[:16]}.safetensors"
+
+
+def find_slimming(weights_hash: str) -> Path | None:
+    made = made_slimming(weights_hash)
+    return next((file for file in (made, _TRAINED / made.name) if file.is_file()), None)

@@ -82,5 +82,13 @@ def sam2_weights():
 
 
 @pytest.fixture(scope="session")
+def other_weights(sam2_weights, tmp_path_factory):
+    """As good as the published ones, with another hash."""
+    file = tmp_path_factory.mktemp("weights") / "model.safetensors"
+    file.write_bytes(sam2_weights.read_bytes()[:-4] + b"\0\0\0\0")
+    return file
+
+
+@pytest.fixture(scope="session")
 def small_flyover():
     return Flyover(size=(640, 360))

@@ -56,7 +56,7 @@ def test_a_failed_download_says_how_to_work_offline(monkeypatch):
         HubFile("nobody/nothing", "model.safetensors", 1).locate(None)
 
 
-def test_ranges_belong_to_the_exact_weights(sam2_weights, tmp_path):
+def test_a_slimming_and_its_ranges_belong_to_the_exact_weights(sam2_weights, tmp_path):
     copy = shutil.copyfile(sam2_weights, tmp_path / "model.safetensors")
     from_folder = TrackerSettings(weights=tmp_path)
     assert Plan.of(from_folder).network.ranges.is_file()

@@ -20,6 +20,8 @@ class Query:
     """The target is in doubt, so no shortcut may answer."""
     rough: bool = False
     """What it finds will be looked at again from close, so a cheap answer will do."""
+    routine: bool = False
+    """It only confirms what is plain, so a smaller network may answer."""
 
 
 @dataclass(frozen=True)

@@ -115,14 +115,15 @@ def _question(query: Query, scouted: Sighting) -> Query | None:
     """For the expert, if it is needed."""
     memory: _Memory = query.memory
     found = [each for each in scouted.candidates if each.score >= FAINT]
-    has_leave = not query.thorough and memory.done_alone < memory.leave
-    if query.rough or (has_leave and found and _is_plain(found, query)):
+    is_routine = bool(not query.thorough and memory.leave and found and _is_plain(found, query))
+    if query.rough or (is_routine and memory.done_alone < memory.leave):
         return None
     # In doubt, the expert alone would not be believed, unless the target may have turned.
     is_promising = found and found[0].score >= _PROMISING
     if query.thorough and not is_promising and not gaze.is_thin(query.region.expected):
         return None
-    return Query(memory.expert, gaze.following(query.region, found), query.thorough)
+    region = gaze.following(query.region, found)
+    return Query(memory.expert, region, query.thorough, routine=is_routine)
 
 
 def _joined(query: Query, scouted: Sighting, checked: Sighting | None) -> Sighting:

@@ -9,7 +9,7 @@ from srrt_core.bases import Candidate
 from srrt_core.geometry import Box, SearchRegion
 
 # Its radii: around what is plainly the target, and in doubt. Beyond that, it follows the scout.
-_CLOSE, WIDEST = 2.2, 3.0
+CLOSE, WIDEST = 2.2, 3.0
 _LEAST_VIEW = 64.0  # pixels. A tiny target that is enlarged further has no outline to find.
 # Its region is less elongated than this, and nearly square for a thin target that the scout has
 # missed, which may have turned.
@@ -28,7 +28,7 @@ def is_unrivalled(found: Sequence[Candidate]) -> bool:
 
 
 def close_on(box: Box, widest: float) -> SearchRegion:
-    return _around(box, min(_CLOSE, widest), _MOST_ELONGATION)
+    return _around(box, min(CLOSE, widest), _MOST_ELONGATION)
 
 
 def following(region: SearchRegion, found: Sequence[Candidate]) -> SearchRegion:

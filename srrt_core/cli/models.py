@@ -9,6 +9,7 @@ from pathlib import Path
 from srrt_core.catalogue import find_recipe, model_names
 from srrt_core.checkpoint import Checkpoint
 from srrt_core.cli.options import add_tracker_options, tracker_settings
+from srrt_core.cli.slim import add_slim_options
 from srrt_core.errors import SetupError
 from srrt_core.models import Plan
 from srrt_core.weights import HubFile, PackagedFile, UsersFile
@@ -37,6 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--data", type=Path, required=True, metavar="PATH", help="sequences, as `srrt eval` takes"
     )
     calibrate.set_defaults(action=_calibrate)
+    summary = "narrow your own SAM weights to what tracking needs, as the published ones are"
+    slim = actions.add_parser("slim", help=summary, description=summary)
+    add_slim_options(slim)
     summary = "convert the public TransT checkpoint, or a SiamRPN++ one of pysot"
     convert = actions.add_parser("import", help=summary, description=summary)
     option = convert.add_argument

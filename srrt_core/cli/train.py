@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import logging
-import math
 import os
 from dataclasses import asdict, fields, replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from srrt_core.bases.papers.settings import ARCHITECTURES, RESNETS
 from srrt_core.checkpoint import Checkpoint
-from srrt_core.cli.options import at_least
+from srrt_core.cli.options import at_least, positive
 from srrt_core.regulators.learned.settings import BACKBONES
 from srrt_core.runtime.cache import digest
 from srrt_core.runtime.devices import choose_device, usable_cores
@@ -31,12 +30,6 @@ _NETWORKS = {
 }
 _SHIPPED = "shipped"
 _FINE_TUNING = 0.25  # of the preset's rates, so that a little data does not undo a long training
-
-
-def _positive(text: str) -> float:
-    if not 0 < float(text) < math.inf:
-        raise argparse.ArgumentTypeError(f"expected a number above 0, not {text!r}")
-    return float(text)
 
 
 def _add_data_options(parser: argparse.ArgumentParser, count: str | None) -> None:
@@ -81,9 +74,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(
             "--out", type=Path, default=out, metavar="FILE", help=f"the checkpoint (default: {out})"
         )
-        add("--shares", type=_positive, nargs="+", metavar="N", help="how often to use each PATH")
+        add("--shares", type=positive, nargs="+", metavar="N", help="how often to use each PATH")
         length = model.add_mutually_exclusive_group().add_argument
-        length("--minutes", type=_positive, metavar="N", help="fit the schedule into this time")
+        length("--minutes", type=positive, metavar="N", help="fit the schedule into this time")
         length("--steps", type=at_least(1), metavar="N", help="in place of the preset's")
         shipped = "" if name in ARCHITECTURES else f", or `{_SHIPPED}`"
         add("--from", dest="start", metavar="FILE", help=f"fine-tune a checkpoint{shipped}")
@@ -91,7 +84,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add("--preset", default="small", help=f"small (default) or {large}")
         _add_shape_options(model, name)
         add("--batch", type=at_least(1), metavar="N", help="scenes in a step, for each process")
-        add("--rate", type=_positive, metavar="R", help="the peak learning rate")
+        add("--rate", type=positive, metavar="R", help="the peak learning rate")
         add("--seed", type=at_least(0), default=0, metavar="N")
         add("--device", default="auto", help="auto, cpu, cuda or cuda:N")
         add("--threads", type=at_least(1), metavar="N", help="for torch, in each process")

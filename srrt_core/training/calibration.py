@@ -17,7 +17,7 @@ from srrt_core.models import Plan
 from srrt_core.runtime.calibration import CalibratingRuntime
 from srrt_core.settings import TrackerSettings
 from srrt_core.tracker import Tracker
-from srrt_core.weights import measured_ranges
+from srrt_core.weights import find_slimming, measured_ranges
 
 _FRAMES = range(0, 33, 8)
 # Drones see small, blurred targets, which footage of large ones does not show the network.
@@ -29,6 +29,8 @@ def calibrate(settings: TrackerSettings, sequences: Several[Sequence]) -> Path:
     plan = Plan.of(replace(settings, runtime="torch", carry=0))
     if plan.network is None:
         raise ValueError(f"{settings.model} does not run in int8, so it needs no ranges")
+    if slimming := find_slimming(plan.weights_hash):
+        raise ValueError(f"these weights need no calibration: their ranges are in {slimming}")
     runtime = CalibratingRuntime(plan.runtime)
     recipe = replace(plan.recipe, glances=False, scout=None)
     tracker = Tracker(replace(plan, recipe=recipe, runtime=runtime).load())

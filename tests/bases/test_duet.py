@@ -64,6 +64,14 @@ def test_anything_unusual_calls_the_expert(seen):
     run.step()
     run.scout.candidates = tuple(seen)
     assert run.step()
+    assert not run.expert.queries[-1].routine
+
+
+def test_a_check_is_routine_only_after_the_two_agreed_and_never_in_doubt():
+    run = Run()
+    for thorough in (False, False, False, True):
+        run.step(thorough=thorough)
+    assert [each.routine for each in run.expert.queries] == [False, True, False]
 
 
 def test_an_unconvinced_expert_gives_the_scout_no_leave():

@@ -21,12 +21,17 @@ def test_fetching_to_a_folder_gives_weights_that_load(sam2_weights, tmp_path, ca
     assert capsys.readouterr().out.count("sam2 is ready") == 2
 
 
-def test_calibrating_measures_the_layers_that_the_shipped_ranges_cover(tmp_path, monkeypatch):
+def test_calibrating_measures_the_layers_that_the_shipped_ranges_cover(
+    other_weights, tmp_path, monkeypatch, capsys
+):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     shipped = Plan.of(TrackerSettings()).network.ranges
     Flyover(size=(320, 180)).save(tmp_path / "clip")
-    assert main(["models", "calibrate", "--data", str(tmp_path / "clip")]) == 0
-    measured = Plan.of(TrackerSettings()).network.ranges
+    command = ["models", "calibrate", "--data", str(tmp_path / "clip")]
+    assert main(command) == 1
+    assert "need no calibration" in capsys.readouterr().err
+    assert main([*command, "--weights", str(other_weights)]) == 0
+    measured = Plan.of(TrackerSettings(weights=other_weights)).network.ranges
     assert measured.is_relative_to(tmp_path)
     for name in ("prompt", "search", "remember"):
         ranges = load_ranges(measured, name)

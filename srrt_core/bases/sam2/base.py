@@ -94,6 +94,7 @@ class Sam2Base:
     def __init__(self, programs: Mapping[str, Program]) -> None:
         self._prompt = programs["prompt"]
         self._search = programs["search"]
+        self._check = programs.get("check", self._search)
         self._remember = programs["remember"]
 
     def start(self, frame: Image, box: Box, region: SearchRegion) -> tuple[Memory, Candidate]:
@@ -122,10 +123,15 @@ class Sam2Base:
         return list(zip(logits[0], qualities[0].tolist(), strict=True))
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
+        checks = iter(self._run(self._check, frame, [each for each in queries if each.routine]))
+        others = iter(self._run(self._search, frame, [q for q in queries if not q.routine]))
+        return [next(checks if each.routine else others) for each in queries]
+
+    def _run(self, program: Program, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
         if not queries:
             return []
         crops = np.concatenate([_pixels(frame, query.region.box) for query in queries])
-        outputs = self._search(crops, np.concatenate([each.memory.tokens() for each in queries]))
+        outputs = program(crops, np.concatenate([each.memory.tokens() for each in queries]))
         return [
             self._sight(frame, query, *(each[row : row + 1] for each in (crops, *outputs)))
             for row, query in enumerate(queries)

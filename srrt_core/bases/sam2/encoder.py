@@ -54,12 +54,12 @@ class _Attention(nn.Module):
         self.query, self.key, self.value = (nn.Linear(width, out) for _ in range(3))
         self.proj = nn.Linear(out, out)
         self.pools = width != out
-        self.heads = out // HEAD_WIDTH
 
     def forward(self, grid: Tensor) -> Tensor:
         query = _pool(self.query(grid)) if self.pools else self.query(grid)
         key, value = self.key(grid).flatten(1, 2), self.value(grid).flatten(1, 2)
-        return self.proj(attend(query.flatten(1, 2), key, value, self.heads).reshape(query.shape))
+        heads = self.query.out_features // HEAD_WIDTH
+        return self.proj(attend(query.flatten(1, 2), key, value, heads).reshape(query.shape))
 
 
 class _Block(nn.Module):
@@ -113,14 +113,18 @@ class Encoder(nn.Module):
         background = background[..., middle, middle]
         return (background + self.pos_embed_window.tile(side // 8, side // 8)).permute(0, 2, 3, 1)
 
-    def forward(self, image: Tensor, positions: Tensor) -> Features:
-        """`image` is batch x size x size x 3, normalised RGB. 32 divides the size, up to 224."""
-        grid = channels_first(self.patch_embed, image) + positions
-        levels: list[Tensor] = []
+    def coarse(self, third: Tensor, fourth: Tensor) -> Tensor:
+        """From the results of the last two stages."""
+        top = self.laterals[3](fourth)
+        doubled = channels_first(partial(functional.interpolate, scale_factor=2.0), top)
+        return self.laterals[2](third) + doubled
+
+    def forward(self, grid: Tensor) -> Features:
+        """From the embedded patches of a square image. 32 divides its side, up to 224."""
+        stages = []
         for index, block in enumerate(self.blocks):
             grid = block(grid)
             if index in self.stage_ends:
-                levels.append(self.laterals[len(levels)](grid))
-        fine, middle, coarse, top = levels
-        doubled = channels_first(partial(functional.interpolate, scale_factor=2.0), top)
-        return Features(coarse + doubled, middle, fine)
+                stages.append(grid)
+        first, second, *last = stages
+        return Features(self.coarse(*last), self.laterals[1](second), self.laterals[0](first))

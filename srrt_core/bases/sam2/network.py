@@ -11,8 +11,8 @@ from torch import Tensor, nn
 
 from srrt_core.bases.sam2.checkpoint import rearrange
 from srrt_core.bases.sam2.decoder import Decoder
-from srrt_core.bases.sam2.encoder import Encoder, Features
-from srrt_core.bases.sam2.layers import STRIDE, WIDTH, sine_positions
+from srrt_core.bases.sam2.encoder import Encoder
+from srrt_core.bases.sam2.layers import STRIDE, WIDTH, channels_first, sine_positions
 from srrt_core.bases.sam2.recall import (
     POINTER_TOKENS,
     MemoryAttention,
@@ -61,10 +61,10 @@ class _ImagePass(nn.Module):
         self.register_buffer("patch_positions", network.encoder.positions(size).contiguous())
         self.register_buffer("cell_positions", network.decoder.positions(size // STRIDE))
 
-    def encode(self, pixels: Tensor) -> Features:
+    def embed(self, pixels: Tensor) -> Tensor:
         """`pixels` is batch x size x size x 3, uint8 RGB."""
         image = (pixels.to(self.mean.dtype) - self.mean) / self.deviation
-        return self.network.encoder(image, self.patch_positions)
+        return channels_first(self.network.encoder.patch_embed, image) + self.patch_positions
 
 
 class Prompt(_ImagePass):
@@ -72,7 +72,7 @@ class Prompt(_ImagePass):
 
     def forward(self, pixels: Tensor, corners: Tensor) -> tuple[Tensor, ...]:
         decoder = self.network.decoder
-        features = self.encode(pixels)
+        features = self.network.encoder(self.embed(pixels))
         fresh = features._replace(coarse=features.coarse + self.network.memory_attention.no_memory)
         prompt = decoder.box_prompt((corners - 0.5) * features.coarse.shape[1])
         return *decoder(fresh, prompt, self.cell_positions), features.coarse
@@ -99,16 +99,18 @@ class Search(_ImagePass):
         self.register_buffer("cell_turn", rotation(rotary_angles(side)))
         self.register_buffer("memory_turn", rotation(memory_angles))
 
+    def placed(self, coarse: Tensor) -> Tensor:
+        """The cells as the memory attention takes them."""
+        return coarse.flatten(1, 2) + self.recall_positions
+
+    def context(self, memory: Tensor) -> tuple[Tensor, ...]:
+        """What else it takes, for a memory of batch x tokens x 64."""
+        return memory + self.memory_positions, memory, self.cell_turn, self.memory_turn
+
     def forward(self, pixels: Tensor, memory: Tensor) -> tuple[Tensor, ...]:
         decoder = self.network.decoder
-        features = self.encode(pixels)
-        cells = self.network.memory_attention(
-            features.coarse.flatten(1, 2) + self.recall_positions,
-            memory,
-            self.memory_positions,
-            self.cell_turn,
-            self.memory_turn,
-        )
+        features = self.network.encoder(self.embed(pixels))
+        cells = self.network.memory_attention(self.placed(features.coarse), *self.context(memory))
         recalled = features._replace(coarse=cells.reshape(features.coarse.shape))
         prompt = decoder.empty_prompt(pixels.shape[0])
         return *decoder(recalled, prompt, self.cell_positions), features.coarse

@@ -4,39 +4,61 @@ from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from srrt_core.checkpoint import Checkpoint
 from srrt_core.runtime import Network, Pass
 from srrt_core.runtime.cache import digest
+from srrt_core.weights import find_slimming
+
+if TYPE_CHECKING:
+    from srrt_core.bases.sam2.network import Sam2
 
 SIZE = 160  # a multiple of 32, up to 224. A search's time grows with its square.
 VIEWS = 4  # in the memory. Each costs about 2% of a search.
 POINTERS = 16
+SLIMMING = "sam2-slimming"  # the architecture in its checkpoint
 
 _HERE = Path(__file__).parent
-_DEFINITION = ("checkpoint", "decoder", "encoder", "layers", "network", "passes", "recall")
+_DEFINITION = "checkpoint decoder encoder layers network passes recall slim"
 
 
-def _passes(weights: Path) -> dict[str, Pass]:
+def of(whole: Sam2, slim: Sam2 | None = None) -> dict[str, Pass]:
+    """`check` is a search by the slim network."""
     from srrt_core.bases.sam2.layers import MEMORY_WIDTH, STRIDE, WIDTH
-    from srrt_core.bases.sam2.network import Prompt, Remember, Sam2, Search
+    from srrt_core.bases.sam2.network import Prompt, Remember, Search
     from srrt_core.bases.sam2.recall import POINTER_TOKENS
 
-    network = Sam2.from_file(weights)
     side = SIZE // STRIDE
     pixels = np.zeros((1, SIZE, SIZE, 3), np.uint8)
     zeros = partial(np.zeros, dtype=np.float32)
     memory = zeros((1, VIEWS * side**2 + POINTERS * POINTER_TOKENS, MEMORY_WIDTH))
-    return {
-        "prompt": Pass(Prompt(network, SIZE), (pixels, zeros((1, 2, 2)))),
-        "search": Pass(Search(network, SIZE, VIEWS, POINTERS), (pixels, memory), batched=True),
+    searches = {
+        name: Pass(Search(each, SIZE, VIEWS, POINTERS), (pixels, memory), batched=True)
+        for name, each in {"search": whole, "check": slim}.items()
+        if each
+    }
+    return searches | {
+        "prompt": Pass(Prompt(whole, SIZE), (pixels, zeros((1, 2, 2)))),
         "remember": Pass(
-            Remember(network), (zeros((1, side, side, WIDTH)), zeros((1, 4 * side, 4 * side)))
+            Remember(whole), (zeros((1, side, side, WIDTH)), zeros((1, 4 * side, 4 * side)))
         ),
     }
 
 
+def _passes(weights: Path, slimming: Path | None) -> dict[str, Pass]:
+    from srrt_core.bases.sam2.network import Sam2
+    from srrt_core.bases.sam2.slim import slimmed
+
+    whole = Sam2.from_file(weights)
+    return of(whole, slimmed(whole, Checkpoint.read(slimming, SLIMMING)) if slimming else None)
+
+
 def network(weights: Path, weights_hash: str, ranges: Path | None) -> Network:
-    identity = digest((_HERE / f"{name}.py" for name in _DEFINITION), weights_hash)
-    return Network("sam2", identity, partial(_passes, weights), ranges)
+    """A slimming carries the ranges of every pass."""
+    slimming = find_slimming(weights_hash)
+    files = [_HERE / f"{name}.py" for name in _DEFINITION.split()]
+    identity = digest([*files, slimming] if slimming else files, weights_hash)
+    return Network("sam2", identity, partial(_passes, weights, slimming), slimming or ranges)

@@ -93,18 +93,10 @@ class MemoryAttention(nn.Module):
         of_pointers = self.pointer_ages(torch.cat([angles.sin(), angles.cos()], dim=-1))
         return torch.cat([of_views.flatten(0, 1), of_pointers.repeat_interleave(POINTER_TOKENS, 0)])
 
-    def forward(
-        self,
-        cells: Tensor,
-        memory: Tensor,
-        positions: Tensor,
-        cell_turn: Tensor,
-        memory_turn: Tensor,
-    ) -> Tensor:
-        """`cells` is batch x tokens x 256 and `memory` batch x tokens x 64."""
-        keys = memory + positions
+    def forward(self, cells: Tensor, *context: Tensor) -> Tensor:
+        """`cells` is batch x tokens x 256. Each layer takes the same `context` beside them."""
         for layer in self.layers:
-            cells = layer(cells, keys, memory, cell_turn, memory_turn)
+            cells = layer(cells, *context)
         return self.layer_norm(cells)
 
 
