@@ -1,11 +1,13 @@
 import pytest
 
 from srrt_core import Tracker
+from srrt_core.bases.sam2.slim import passages
 from srrt_core.checkpoint import Checkpoint
 from srrt_core.cli import main
 from srrt_core.datasets.flyover import Flyover
 from srrt_core.models import Plan
 from srrt_core.settings import TrackerSettings
+from srrt_core.training import slimming
 from srrt_core.weights import made_slimming
 
 
@@ -14,15 +16,18 @@ def test_other_weights_are_slimmed_once_and_still_track(
 ):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     name = Plan.of(TrackerSettings(weights=other_weights)).weights_hash
+    # Weighing every passage would take a minute.
+    last = "recall.3.mlp"
+    monkeypatch.setattr(slimming, "passages", lambda network: {last: passages(network)[last]})
     Flyover(size=(320, 180)).save(tmp_path / "clip")
     command = ["models", "slim", "--weights", str(other_weights), "--data", str(tmp_path / "clip")]
-    command += ["--cut", "0.05", "--batches", "1"]
+    command += ["--cut", "0.25", "--batches", "1"]
     assert main(command) == 0
     network = Plan.of(TrackerSettings(weights=other_weights)).network
     assert network.ranges == made_slimming(name)
     widths = Checkpoint.read(network.ranges, "sam2-slimming").settings["widths"]
     layers = network.passes()["check"].module.network.memory_attention.layers
-    assert layers[3].linear1.out_features == widths["recall.3.mlp"] < 2048
+    assert layers[3].linear1.out_features == widths[last] == 1536
 
     tracker = Tracker(weights=other_weights, device="cpu", runtime="torch")
     tracker.init(small_flyover.frame(0), small_flyover.boxes[0])

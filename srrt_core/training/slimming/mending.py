@@ -33,7 +33,7 @@ def mend_block(whole: nn.Module, slim: nn.Module, last: nn.Linear, streams: list
             rows = with_ones(seen.pop())
             products, errors = products + gram(rows), errors + rows.T @ error.flatten(0, -2)
             streams[index] = stream._replace(whole=wanted)
-    change = torch.linalg.solve(damped(products), errors.double()).float().T
+    change = torch.cholesky_solve(errors.double(), torch.linalg.cholesky(damped(products))).T
     last.weight.add_(change[:, :-1])
     last.bias.add_(change[:, -1])
     for index, stream in enumerate(streams):
