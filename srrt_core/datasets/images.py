@@ -35,6 +35,8 @@ class ImageFiles(FrameSource):
     """A folder or a zip archive."""
     names: tuple[str, ...]
     frame_rate: float = DEFAULT_RATE
+    skips_broken: bool = False
+    """With a warning; but never the first that is read, on which a box is drawn."""
 
     @classmethod
     def at(cls, place: Path, rate: float = DEFAULT_RATE) -> ImageFiles:
@@ -71,8 +73,15 @@ class ImageFiles(FrameSource):
 
     def read(self, indices: Iterable[int]) -> Iterator[Frame]:
         present = itertools.takewhile(lambda index: index < self.count, indices)
-        for index, data in self._load(present):
-            yield Frame(index, index / self.rate, _decode(data, self.place / self.names[index]))
+        for count, (index, data) in enumerate(self._load(present)):
+            try:
+                image = _decode(data, self.place / self.names[index])
+            except ValueError as error:
+                if not (self.skips_broken and count):
+                    raise
+                logger.warning("skipping %s", error)
+            else:
+                yield Frame(index, index / self.rate, image)
 
     def _load(self, indices: Iterable[int]) -> Iterator[tuple[int, bytes]]:
         if self.place.is_dir():

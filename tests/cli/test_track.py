@@ -152,3 +152,13 @@ def test_the_default_model_follows_the_flyovers_car(tmp_path, capsys):
 def test_settings_after_a_models_name_are_pointed_to_their_options(tracker, capsys):
     assert track("clip --model lite:weights=mine.safetensors") == 1
     assert "--model lite --weights FILE" in capsys.readouterr().err
+
+
+def test_a_broken_image_is_skipped_unless_the_box_is_drawn_on_it(tracker, tmp_path, capsys):
+    (write_images(tmp_path / "stills", range(6)) / "3.jpg").write_bytes(b"")
+    assert track("stills --box=-2,1,8,8") == 0
+    printed = capsys.readouterr()
+    assert column(printed.out, "frame") == list("01245")
+    assert "3.jpg: not a readable image" in printed.err
+    assert "overhangs the frame; tracking 0,1,6,8" in printed.err
+    assert track("stills --box 1,1,8,8 --start 3") == 1
