@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import logging
+import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from srrt_core.datasets.sequence import BAG, Sequence
 from srrt_core.evaluation import tables
 from srrt_core.evaluation.experiment import Outcome
 from srrt_core.evaluation.hard_cases import HARD_CASES
+from srrt_core.evaluation.hard_cases.excerpt import ONSET
 from srrt_core.evaluation.recorded import RecordedRun, recorded_run
 from srrt_core.evaluation.results import Results
 from srrt_core.evaluation.submission import check_submittable, write_submissions
@@ -59,6 +61,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise ValueError(
             f"--hard edits the frames, so it rules out --submit, --as-flown and --model {RECORDED}"
         )
+    if arguments.hard and ((arguments.max_frames or math.inf) - 1) * arguments.every < ONSET:
+        raise ValueError(f"a hard case begins at frame {ONSET}, and --max-frames stops before it")
     names = arguments.models or ([] if arguments.as_flown else [TrackerSettings.model])
     contenders = options.contenders(arguments, (name for name in names if name != RECORDED))
     sequences, broken = options.select_sequences(arguments, arguments.hard)

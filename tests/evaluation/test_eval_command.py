@@ -80,6 +80,7 @@ def test_broken_sequences_are_named_and_cost_no_other(srrt, clips, write_clip, c
         ([*KCF, "--exclude", "*"], "every sequence is excluded"),
         ([*KCF, "--sequences", "plain", "--part", "held-out"], "in the held-out part"),
         ([*KCF, "--hard", "cut"], "none of the chosen sequences suits --hard cut"),
+        ([*KCF, "--hard", "blind", "--max-frames", "15"], "--max-frames stops before it"),
         ([*KCF, "--hard", "cut", "--as-flown"], "--hard edits the frames"),
         (["--model", "opencv-nano"], "--peers"),
         (["--model", "recorded"], "no bag with recorded tracks"),
