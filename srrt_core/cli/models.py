@@ -106,4 +106,5 @@ def _calibrate(arguments: argparse.Namespace) -> None:
     sequences, broken = find_sequences(arguments.data)
     if broken:
         raise ValueError(f"{broken[0].name}: {broken[0].reason}")
-    print(f"Saved the ranges as {calibrate(tracker_settings(arguments), sequences)}")
+    file = calibrate(tracker_settings(arguments), sequences)
+    print(f"Saved the ranges as {file}. These weights now run with them, until you delete it.")

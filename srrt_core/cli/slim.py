@@ -12,7 +12,7 @@ from srrt_core.runtime.devices import usable_cores
 from srrt_core.settings import TrackerSettings
 from srrt_core.weights import made_slimming
 
-_MOST_BATCHES = 1000  # each holds about 12 MB until the end
+_MOST_BATCHES = 1000
 
 
 def add_slim_options(parser: argparse.ArgumentParser) -> None:
@@ -20,8 +20,11 @@ def add_slim_options(parser: argparse.ArgumentParser) -> None:
     add("--data", nargs="+", required=True, metavar="PATH", help="as `srrt train` takes")
     add("--shares", type=positive, nargs="+", metavar="N", help="how often to use each PATH")
     add("--weights", type=Path, metavar="PATH", help="SAM 2.1 tiny's (default: the published)")
-    add("--cut", type=positive, default=0.5, help="the share of the work to save (default: 0.5)")
-    add("--batches", type=at_least(1), default=240, metavar="N", help="of 8 crops (default: 240)")
+    cut = "how much of the work to save (default: 0.5)"
+    add("--cut", type=positive, default=0.5, metavar="SHARE", help=cut)
+    batches = "of 8 crops; each takes seconds, and 20 MB (default: 240)"
+    add("--batches", type=at_least(1), default=240, metavar="N", help=batches)
+    add("--threads", type=at_least(1), metavar="N", help="for torch (default: every core)")
     parser.set_defaults(action=_slim)
 
 
@@ -38,8 +41,9 @@ def _slim(arguments: argparse.Namespace) -> None:
     out = made_slimming(plan.weights_hash)
     if out.exists():
         raise ValueError(f"these weights have a slimming already; delete {out} to make another")
+    threads = arguments.threads or usable_cores()
     with TemporaryDirectory() as packs:
         corpus = gather(arguments.data, arguments.shares, frozenset(), Path(packs))
-        made = make_slimming(plan.weights, corpus, arguments.cut, arguments.batches, usable_cores())
+        made = make_slimming(plan.weights, corpus, arguments.cut, arguments.batches, threads)
     made.write(out)
     print(f"Saved {out}. These weights now run with it, until you delete it.")

@@ -29,8 +29,11 @@ def calibrate(settings: TrackerSettings, sequences: Several[Sequence]) -> Path:
     plan = Plan.of(replace(settings, runtime="torch", carry=0))
     if plan.network is None:
         raise ValueError(f"{settings.model} does not run in int8, so it needs no ranges")
-    if slimming := find_slimming(plan.weights_hash):
-        raise ValueError(f"these weights need no calibration: their ranges are in {slimming}")
+    if settings.weights is None or find_slimming(plan.weights_hash):
+        raise ValueError(
+            "a model's own weights need no calibration, nor do slimmed ones; "
+            "give others as --weights"
+        )
     runtime = CalibratingRuntime(plan.runtime)
     recipe = replace(plan.recipe, glances=False, scout=None)
     tracker = Tracker(replace(plan, recipe=recipe, runtime=runtime).load())

@@ -28,8 +28,8 @@ def test_calibrating_measures_the_layers_that_the_shipped_ranges_cover(
     shipped = Plan.of(TrackerSettings()).network.ranges
     Flyover(size=(320, 180)).save(tmp_path / "clip")
     command = ["models", "calibrate", "--data", str(tmp_path / "clip")]
-    assert main(command) == 1
-    assert "need no calibration" in capsys.readouterr().err
+    assert main(command) == main([*command, "lite"]) == 1
+    assert capsys.readouterr().err.count("need no calibration") == 2
     assert main([*command, "--weights", str(other_weights)]) == 0
     measured = Plan.of(TrackerSettings(weights=other_weights)).network.ranges
     assert measured.is_relative_to(tmp_path)

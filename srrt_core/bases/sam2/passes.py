@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from srrt_core.checkpoint import Checkpoint
+from srrt_core.errors import SetupError
 from srrt_core.runtime import Network, Pass
 from srrt_core.runtime.cache import digest
 from srrt_core.weights import find_slimming
@@ -53,7 +54,10 @@ def _passes(weights: Path, slimming: Path | None) -> dict[str, Pass]:
     from srrt_core.bases.sam2.slim import slimmed
 
     whole = Sam2.from_file(weights)
-    return of(whole, slimmed(whole, Checkpoint.read(slimming, SLIMMING)) if slimming else None)
+    try:
+        return of(whole, slimmed(whole, Checkpoint.read(slimming, SLIMMING)) if slimming else None)
+    except SetupError as error:
+        raise SetupError(f"{error}. Delete that slimming, or make it again.") from None
 
 
 def network(weights: Path, weights_hash: str, ranges: Path | None) -> Network:
