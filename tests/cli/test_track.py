@@ -154,11 +154,10 @@ def test_settings_after_a_models_name_are_pointed_to_their_options(tracker, caps
     assert "--model lite --weights FILE" in capsys.readouterr().err
 
 
-def test_a_broken_image_is_skipped_unless_the_box_is_drawn_on_it(tracker, tmp_path, capsys):
+def test_a_broken_image_is_skipped_unless_the_box_is_drawn_on_it(tracker, tmp_path, capsys, caplog):
     (write_images(tmp_path / "stills", range(6)) / "3.jpg").write_bytes(b"")
     assert track("stills --box=-2,1,8,8") == 0
-    printed = capsys.readouterr()
-    assert column(printed.out, "frame") == list("01245")
-    assert "3.jpg: not a readable image" in printed.err
-    assert "overhangs the frame; tracking 0,1,6,8" in printed.err
+    assert column(capsys.readouterr().out, "frame") == list("01245")
+    assert "3.jpg: not a readable image" in caplog.text
+    assert "overhangs the frame; tracking 0,1,6,8" in caplog.text
     assert track("stills --box 1,1,8,8 --start 3") == 1
