@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
@@ -54,6 +54,22 @@ class Sighting:
 Result = TypeVar("Result")
 Searches = Generator[Query, Sighting, Result]
 """Yields each search that it needs, and is sent what that saw."""
+
+
+Kind = TypeVar("Kind", bound=Hashable)
+
+
+def in_batches(
+    queries: Sequence[Query],
+    kinds: Sequence[Kind],
+    run: Callable[[Kind, Sequence[Query]], list[Sighting]],
+) -> list[Sighting]:
+    """Each query's sighting, from one run for all that are of its kind."""
+    batches: dict[Kind, list[Query]] = {}
+    for kind, query in zip(kinds, queries, strict=True):
+        batches.setdefault(kind, []).append(query)
+    answers = {kind: iter(run(kind, batch)) for kind, batch in batches.items()}
+    return [next(answers[kind]) for kind in kinds]
 
 
 class BaseTracker(Protocol):

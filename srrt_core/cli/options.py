@@ -10,6 +10,8 @@ from dataclasses import fields
 from srrt_core.geometry import Box
 from srrt_core.settings import TrackerSettings
 
+TRAINING_DATA = "what `srrt eval` reads, COCO, ImageNet VID, images with masks"
+
 
 def add_tracker_options(parser: argparse.ArgumentParser, without: Container[str] = ()) -> None:
     group = parser.add_argument_group("tracker")
@@ -37,6 +39,12 @@ def tracker_settings(arguments: argparse.Namespace) -> TrackerSettings:
             f"here they are options, as in --model {name} --weights FILE"
         )
     return settings
+
+
+def add_corpus_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--data", nargs="+", required=True, metavar="PATH", help=f"{TRAINING_DATA}, packs")
+    add("--shares", type=positive, nargs="+", metavar="N", help="how often to use each PATH")
 
 
 def box_argument(text: str) -> Box:

@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from srrt_core.cli.options import at_least, positive
+from srrt_core.cli.options import add_corpus_options, at_least, positive
 from srrt_core.models import Plan
 from srrt_core.runtime.devices import usable_cores
 from srrt_core.settings import TrackerSettings
@@ -16,9 +16,8 @@ _MOST_BATCHES = 1000
 
 
 def add_slim_options(parser: argparse.ArgumentParser) -> None:
+    add_corpus_options(parser)
     add = parser.add_argument
-    add("--data", nargs="+", required=True, metavar="PATH", help="as `srrt train` takes")
-    add("--shares", type=positive, nargs="+", metavar="N", help="how often to use each PATH")
     add("--weights", type=Path, metavar="PATH", help="SAM 2.1 tiny's (default: the published)")
     cut = "how much of the work to save (default: 0.5)"
     add("--cut", type=positive, default=0.5, metavar="SHARE", help=cut)

@@ -11,7 +11,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from typing import TextIO
@@ -27,7 +27,6 @@ from srrt_core.console.options import add_console_options
 from srrt_core.datasets.folders import split_part
 from srrt_core.datasets.footage import Footage, choose_footage
 from srrt_core.datasets.frames import is_camera
-from srrt_core.datasets.images import ImageFiles
 from srrt_core.datasets.layouts import find_sequences, plain
 from srrt_core.datasets.source import Frame
 from srrt_core.datasets.track_file import COLUMNS
@@ -87,10 +86,7 @@ def _track(arguments: argparse.Namespace) -> None:
         video = (
             stack.enter_context(VideoWriter(arguments.render, rate)) if arguments.render else None
         )
-        source = footage.frames
-        if isinstance(source, ImageFiles):
-            source = replace(source, skips_broken=True)
-        frames = source.read(itertools.count(arguments.start, arguments.every))
+        frames = footage.frames.read(itertools.count(arguments.start, arguments.every))
         first = next(frames, None)
         if first is None:
             raise ValueError(f"{arguments.source} ends before frame {arguments.start}")

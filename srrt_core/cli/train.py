@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from srrt_core.bases.papers.settings import ARCHITECTURES, RESNETS
 from srrt_core.checkpoint import Checkpoint
-from srrt_core.cli.options import at_least, positive
+from srrt_core.cli.options import TRAINING_DATA, add_corpus_options, at_least, positive
 from srrt_core.regulators.learned.settings import BACKBONES
 from srrt_core.runtime.cache import digest
 from srrt_core.runtime.devices import choose_device, usable_cores
@@ -32,15 +32,7 @@ _SHIPPED = "shipped"
 _FINE_TUNING = 0.25  # of the preset's rates, so that a little data does not undo a long training
 
 
-def _add_data_options(parser: argparse.ArgumentParser, count: str | None) -> None:
-    parser.add_argument(
-        "--data",
-        nargs=count,
-        required=True,
-        metavar="PATH",
-        help="what `srrt eval` reads, COCO, ImageNet VID, images with masks"
-        + (", packs" if count else ""),
-    )
+def _add_exclusion_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--exclude", type=Path, metavar="FILE", help="sequences or images to leave out, one a line"
     )
@@ -69,12 +61,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, summary in _NETWORKS.items():
         model = models.add_parser(name, help=summary, description=f"Train {summary}.")
         add = model.add_argument
-        _add_data_options(model, "+")
+        add_corpus_options(model)
+        _add_exclusion_option(model)
         out = Path(PackagedFile(name).name)
         add(
             "--out", type=Path, default=out, metavar="FILE", help=f"the checkpoint (default: {out})"
         )
-        add("--shares", type=positive, nargs="+", metavar="N", help="how often to use each PATH")
         length = model.add_mutually_exclusive_group().add_argument
         length("--minutes", type=positive, metavar="N", help="fit the schedule into this time")
         length("--steps", type=at_least(1), metavar="N", help="in place of the preset's")
@@ -92,7 +84,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         model.set_defaults(action=_train)
     summary = "pack one PATH into a few compact files, to train on later or elsewhere"
     pack = models.add_parser("pack", help=summary, description=summary)
-    _add_data_options(pack, None)
+    pack.add_argument("--data", required=True, metavar="PATH", help=TRAINING_DATA)
+    _add_exclusion_option(pack)
     pack.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="a new folder")
     pack.set_defaults(action=_pack)
 

@@ -39,13 +39,18 @@ def choose_footage(
         footage = Footage(
             sequence.frames, None if to_draw else box or sequence.start, sequence.files
         )
-    if rate is None:
-        return footage
-    if not isinstance(footage.frames, ImageFiles):
+    if isinstance(footage.frames, ImageFiles):
+        return replace(footage, frames=_played(footage.frames, rate))
+    if rate is not None:
         raise ValueError(f"--rate is for image folders; {source} carries its own times")
-    if not 0 < rate < math.inf:
+    return footage
+
+
+def _played(images: ImageFiles, rate: float | None) -> ImageFiles:
+    """As a camera would give them: a broken one does not end the track."""
+    if rate is not None and not 0 < rate < math.inf:
         raise ValueError(f"--rate must be positive, not {rate}")
-    return replace(footage, frames=replace(footage.frames, frame_rate=rate))
+    return replace(images, frame_rate=rate or images.rate, skips_broken=True)
 
 
 def _choose_sequence(source: str, name: str | None) -> Sequence:

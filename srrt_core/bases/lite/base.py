@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from srrt_core.bases import Candidate, Query, Sighting
+from srrt_core.bases import Candidate, Query, Sighting, in_batches
 from srrt_core.bases.lite.passes import SIZES
 from srrt_core.bases.lite.references import CELLS, reference
 from srrt_core.bases.lite.settings import REFERENCES, STRIDE, TARGET_CELLS
@@ -55,32 +56,33 @@ class LiteBase:
         self._blank = np.zeros((REFERENCES * CELLS, 2 * width), np.float32)
 
     def _run(
-        self, frame: Image, regions: Sequence[SearchRegion], references: Sequence[Array]
-    ) -> list[tuple[Array, ...]]:
-        """The pass's outputs for each region. Those of one size share a batch."""
-        outputs: dict[int, tuple[Array, ...]] = {}
-        for size in set(map(_size_for, regions)):
-            batch = [index for index, region in enumerate(regions) if _size_for(region) == size]
-            pixels = np.stack([network_input(frame, regions[i].box, size) for i in batch])
-            results = self._programs[size](pixels, np.stack([references[i] for i in batch]))
-            outputs.update(zip(batch, zip(*results, strict=True), strict=True))
-        return [outputs[index] for index in range(len(regions))]
+        self, frame: Image, size: int, regions: Sequence[SearchRegion], references: Sequence[Array]
+    ) -> Iterator[tuple[Array, ...]]:
+        """The pass's outputs for each region."""
+        pixels = np.array([network_input(frame, region.box, size) for region in regions])
+        return zip(*self._programs[size](pixels, np.array(references)), strict=True)
 
     def start(self, frame: Image, box: Box, region: SearchRegion) -> tuple[_Memory, Candidate]:
         # At the scale that references have in training, whatever the radius of the searches.
-        region = replace(region, radius=min(SIZES.values()) / STRIDE / TARGET_CELLS)
+        size = min(SIZES.values())
+        region = replace(region, radius=size / STRIDE / TARGET_CELLS)
+        run = partial(self._run, frame, size, [region])
         drawn = box.relative_to(region.box)
-        [(*_, features)] = self._run(frame, [region], [self._blank])
+        [(*_, features)] = run([self._blank])
         first = reference(features, drawn)
-        [(scores, corners, *_)] = self._run(frame, [region], [np.concatenate([first, first])])
+        [(scores, corners, *_)] = run([np.concatenate([first, first])])
         found = (peak.box for peak in peaks(scores, corners))
         own = next((each for each in found if each.overlap(drawn) > _LEAST_FIT), drawn)
         framing = drawn.relative_to(drawn.towards(own, _FRAMING))
         return _Memory(first, first, framing), Candidate(box, 1.0)
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
+        sizes = [_size_for(query.region) for query in queries]
+        return in_batches(queries, sizes, partial(self._search, frame))
+
+    def _search(self, frame: Image, size: int, queries: Sequence[Query]) -> list[Sighting]:
         references = [np.concatenate([each.memory.first, each.memory.lately]) for each in queries]
-        outputs = self._run(frame, [query.region for query in queries], references)
+        outputs = self._run(frame, size, [query.region for query in queries], references)
         return [
             _sighting(frame, query, *each) for query, each in zip(queries, outputs, strict=True)
         ]

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from srrt_core.bases import Candidate, Query, Sighting
+from srrt_core.bases import Candidate, Query, Sighting, in_batches
 from srrt_core.bases.papers.settings import TEMPLATE_RADIUS, PaperSettings
 from srrt_core.geometry import Box, Image, SearchRegion, network_input
 from srrt_core.regulators import wide_enough
@@ -53,20 +54,17 @@ class PaperBase:
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
         served = [int(wide_enough(self._settings.radii, each.region.radius)) for each in queries]
-        regions = list(map(self._region, queries, served))
-        sightings = {}
-        for radius in set(served):
-            batch = [index for index, each in enumerate(served) if each == radius]
-            member = self._settings.member(radius)
-            rows = (
-                (self._crop(frame, regions[i], radius), *memory.templates[member], *memory.history)
-                for i in batch
-                for memory in [queries[i].memory]
-            )
-            outputs = self._programs[f"search{radius}"](*map(np.stack, zip(*rows, strict=True)))
-            for index, *row in zip(batch, *outputs, strict=True):
-                sightings[index] = self._sighting(frame, regions[index], *row)
-        return [sightings[index] for index in range(len(queries))]
+        return in_batches(queries, served, partial(self._search, frame))
+
+    def _search(self, frame: Image, radius: int, queries: Sequence[Query]) -> list[Sighting]:
+        member = self._settings.member(radius)
+        regions = [self._region(query, radius) for query in queries]
+        rows = (
+            (self._crop(frame, region, radius), *memory.templates[member], *memory.history)
+            for region, memory in zip(regions, (query.memory for query in queries), strict=True)
+        )
+        outputs = self._programs[f"search{radius}"](*map(np.stack, zip(*rows, strict=True)))
+        return [self._sighting(frame, *row) for row in zip(regions, *outputs, strict=True)]
 
     def _region(self, query: Query, served: int) -> SearchRegion:
         """Equation 1 centres it on the last box, whatever motion the loop foresees."""

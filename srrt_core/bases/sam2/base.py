@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from srrt_core.bases import Candidate, Query, Sighting
+from srrt_core.bases import Candidate, Query, Sighting, in_batches
 from srrt_core.bases.peaks import touches_edge
 from srrt_core.bases.sam2 import clicks
 from srrt_core.bases.sam2.look import Look
@@ -123,13 +123,10 @@ class Sam2Base:
         return list(zip(logits[0], qualities[0].tolist(), strict=True))
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
-        checks = iter(self._run(self._check, frame, [each for each in queries if each.routine]))
-        others = iter(self._run(self._search, frame, [q for q in queries if not q.routine]))
-        return [next(checks if each.routine else others) for each in queries]
+        programs = [self._check if query.routine else self._search for query in queries]
+        return in_batches(queries, programs, partial(self._run, frame))
 
-    def _run(self, program: Program, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
-        if not queries:
-            return []
+    def _run(self, frame: Image, program: Program, queries: Sequence[Query]) -> list[Sighting]:
         crops = np.concatenate([_pixels(frame, query.region.box) for query in queries])
         outputs = program(crops, np.concatenate([each.memory.tokens() for each in queries]))
         return [

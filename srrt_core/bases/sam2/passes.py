@@ -15,7 +15,7 @@ from srrt_core.runtime.cache import digest
 from srrt_core.weights import find_slimming
 
 if TYPE_CHECKING:
-    from srrt_core.bases.sam2.network import Sam2
+    from srrt_core.bases.sam2.network import Sam2, Search
 
 SIZE = 160  # a multiple of 32, up to 224. A search's time grows with its square.
 VIEWS = 4  # in the memory. Each costs about 2% of a search.
@@ -26,10 +26,16 @@ _HERE = Path(__file__).parent
 _DEFINITION = "checkpoint decoder encoder layers network passes recall slim"
 
 
+def search_by(network: Sam2) -> Search:
+    from srrt_core.bases.sam2.network import Search
+
+    return Search(network, SIZE, VIEWS, POINTERS)
+
+
 def of(whole: Sam2, slim: Sam2 | None = None) -> dict[str, Pass]:
     """`check` is a search by the slim network."""
     from srrt_core.bases.sam2.layers import MEMORY_WIDTH, STRIDE, WIDTH
-    from srrt_core.bases.sam2.network import Prompt, Remember, Search
+    from srrt_core.bases.sam2.network import Prompt, Remember
     from srrt_core.bases.sam2.recall import POINTER_TOKENS
 
     side = SIZE // STRIDE
@@ -37,7 +43,7 @@ def of(whole: Sam2, slim: Sam2 | None = None) -> dict[str, Pass]:
     zeros = partial(np.zeros, dtype=np.float32)
     memory = zeros((1, VIEWS * side**2 + POINTERS * POINTER_TOKENS, MEMORY_WIDTH))
     searches = {
-        name: Pass(Search(each, SIZE, VIEWS, POINTERS), (pixels, memory), batched=True)
+        name: Pass(search_by(each), (pixels, memory), batched=True)
         for name, each in {"search": whole, "check": slim}.items()
         if each
     }

@@ -56,15 +56,19 @@ def passages(network: Sam2) -> dict[str, Passage]:
 def stored(network: Sam2, kept: dict[str, Tensor]) -> dict[str, Array]:
     """The tensors of a slimming, from a network that was narrowed to these channels."""
     tensors: dict[str, Array] = {}
+    every = passages(network)
     for name, channels in kept.items():
-        reader = passages(network)[name].reader
+        reader = every[name].reader
         parts = {"kept": channels.short(), "weight": reader.weight.half(), "bias": reader.bias}
         tensors |= {f"{name}.{part}": tensor.numpy() for part, tensor in parts.items()}
     return tensors
 
 
 def slimmed(whole: Sam2, slimming: Checkpoint) -> Sam2:
-    network = copy.deepcopy(whole)
+    # Narrowing replaces a layer's tensors, so the two networks can share all others.
+    network = copy.deepcopy(
+        whole, {id(each): nn.Parameter(each, False) for each in whole.parameters()}
+    )
     every = passages(network)
     for name in slimming.settings["widths"]:
         parts = (slimming.tensors[f"{name}.{part}"] for part in ("kept", "weight", "bias"))

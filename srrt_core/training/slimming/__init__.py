@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from srrt_core.bases.sam2 import passes
 from srrt_core.bases.sam2.base import Sam2Base
-from srrt_core.bases.sam2.network import Sam2, Search
+from srrt_core.bases.sam2.network import Sam2
 from srrt_core.bases.sam2.slim import passages, stored
 from srrt_core.checkpoint import Checkpoint
 from srrt_core.runtime import Array, Network, Program, Runtime
@@ -34,10 +34,6 @@ def _programs(whole: Sam2, slim: Sam2 | None, runtime: Runtime) -> Mapping[str, 
     return runtime.load(Network("sam2", "", partial(passes.of, whole, slim), None))
 
 
-def _search(network: Sam2) -> Search:
-    return Search(network, passes.SIZE, passes.VIEWS, passes.POINTERS)
-
-
 def make_slimming(
     weights: Path, corpus: Corpus, share: float, count: int, threads: int
 ) -> Checkpoint:
@@ -48,7 +44,7 @@ def make_slimming(
     source = batches(corpus, Sam2Base(_programs(whole, None, eager)), random)
     samples = list(tqdm(itertools.islice(source, count), "drawing", count, unit="batch"))
     choosing = tqdm(samples[::_FOR_CHOOSING], "choosing", unit="batch")
-    usages = measure(_search(whole), passages(whole), choosing)
+    usages = measure(passes.search_by(whole), passages(whole), choosing)
     kept = choose(passages(whole), usages, share)
 
     slim = copy.deepcopy(whole)
@@ -58,7 +54,7 @@ def make_slimming(
             passage.narrow(kept[name], *fitted_to(passage.reader, kept[name], products))
         elif not passage.head_width:  # mending changes it too
             kept[name] = torch.arange(passage.reader.in_features)
-    mend(_search(whole), _search(slim), samples)
+    mend(passes.search_by(whole), passes.search_by(slim), samples)
 
     ranges = _ranges(whole, slim, corpus, eager, count // _FOR_RANGES + 1)
     widths = {name: len(channels) for name, channels in sorted(kept.items())}
