@@ -93,7 +93,7 @@ class Judge:
     def _is_out_of_reach(self, box: Box, expected: Box) -> bool:
         return self._spreads(box, expected) > _REACH or self.outliers.explain(box, expected)
 
-    def _rules_out(self, box: Box, expected: Box) -> bool:
+    def rules_out(self, box: Box, expected: Box) -> bool:
         """As the end of a loss, however alike it is."""
         if not (self.lost_frames and self.has_bearings):
             return False
@@ -103,7 +103,7 @@ class Judge:
 
     def _passes(self, candidate: Candidate, expected: Box) -> bool:
         limits = self.thresholds
-        if self._rules_out(candidate.box, expected):
+        if self.rules_out(candidate.box, expected):
             return False
         is_other = self.neighbours.explain(candidate.box, expected)
         distance = _distance(candidate.box, expected) - limits.leeway * self.spread
@@ -152,7 +152,8 @@ class Judge:
         self, glimpses: Iterable[Candidate], expected: Box, found: Candidate | None
     ) -> Candidate | None:
         """What a wide search saw that is worth a closer look, unless it was `found` already."""
-        passing = [each for each in glimpses if self.thresholds.suspect.is_met(each, expected)]
+        possible = (each for each in glimpses if not self.rules_out(each.box, expected))
+        passing = [each for each in possible if self.thresholds.suspect.is_met(each, expected)]
         best = self._best(passing, expected)
         is_known = best and found and best.box.overlap(found.box) > SAME_OBJECT
         return None if is_known and not self.doubts(found) else best

@@ -9,7 +9,7 @@ from typing import Any
 from srrt_core.bases import BaseTracker, Candidate, Result, Searches, Sighting
 from srrt_core.geometry import Box, Image, SearchRegion
 from srrt_core.regulators import Regulator
-from srrt_core.searches import regulated_search, survey
+from srrt_core.searches import CloseLooks, regulated_search, survey
 from srrt_core.target import Target
 from srrt_core.track import State, Track
 
@@ -23,7 +23,7 @@ def follow(
     if target.is_given_up:
         return target, _report(target, Sighting(SearchRegion(expected, 0.0), ()), None)
     if places := redetect and target.sweep.places(frame, expected, regulator.narrowest):
-        sighting = yield from survey(target, regulator, places)
+        sighting = yield from survey(CloseLooks(target, regulator.narrowest), places)
     else:
         sighting, expected = yield from regulated_search(frame, target, regulator)
     accepted = target.judge.accept(sighting.candidates, expected)

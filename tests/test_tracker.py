@@ -181,6 +181,22 @@ def test_what_is_half_seen_aside_gets_a_second_look(started, square_finder, monk
     assert (track.box, track.score) == ((120, 100, 20, 20), 0.9)
 
 
+def test_an_object_that_several_searches_point_at_gets_one_close_look(started, square_finder):
+    assert started().update(scene((100, 100, 0.22))).state is State.LOST
+    assert [each.rough for each in square_finder.queries] == [False, True]
+
+
+def test_a_known_look_alike_does_not_draw_the_close_look_from_the_target(started, square_finder):
+    tracker = started()
+    tracker.update(scene((100, 100), (79, 79)))
+    tracker.update(scene())
+    square_finder.queries.clear()
+    assert tracker.update(scene((79, 79), (135, 100, 0.6))).box == (135, 100, 20, 20)
+    assert all(
+        not each.region.expected.overlap(Box(79, 79, 20, 20)) for each in square_finder.queries
+    )
+
+
 def test_a_jerk_before_a_gap_does_not_lead_the_search_astray(started):
     tracker = started(redetect=False)
     tracker.update(scene((100, 100)), time=1.0)
