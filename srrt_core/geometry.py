@@ -181,7 +181,9 @@ def crop(frame: Image, area: Box, size: int, padding: tuple[int, int, int]) -> I
 
 def thumbnail(frame: Image, width: int, height: int) -> Image:
     """Sampled before it is averaged, so that a large frame costs no more than a small one."""
-    shrinkage = min(frame.shape[1] / width, frame.shape[0] / height)
+    shrinkage, most = sorted((frame.shape[1] / width, frame.shape[0] / height))
+    if most <= 2:
+        return cv2.resize(frame, (width, height))
     sampled = cv2.resize(frame, (2 * width, 2 * height), interpolation=_sampling(shrinkage))
     return cv2.resize(sampled, (width, height), interpolation=cv2.INTER_AREA)
 

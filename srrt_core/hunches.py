@@ -12,11 +12,23 @@ import cv2
 import numpy as np
 
 from srrt_core.geometry import MEAN_COLOUR, Box, Image, crop, in_colour, thumbnail
+from srrt_core.runtime import Array
 
 _SIDE = 8  # pixels of the picture
 # Pixels of the shrunk frame. Raising it costs time, and keeps the detail of smaller targets.
 _MOST_PIXELS = 512 * 288
 _LEAST_SIDE = 4
+
+
+def squared_differences(image: Image, picture: Image) -> Array:
+    """What `cv2.matchTemplate` gives, five times sooner for so small a picture in colour."""
+    rows, columns = picture.shape[:2]
+    total = np.full(image.shape[:2], cv2.norm(picture, cv2.NORM_L2SQR), np.float32)
+    for plane, kernel in zip(cv2.split(image), cv2.split(picture.astype(np.float32)), strict=True):
+        levels = plane.astype(np.float32)
+        total += cv2.boxFilter(levels**2, -1, (columns, rows), anchor=(0, 0), normalize=False)
+        total -= cv2.filter2D(levels, -1, 2 * kernel, anchor=(0, 0))
+    return total[: len(total) - rows + 1, : total.shape[1] - columns + 1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +49,7 @@ class Snapshot:
             return []
         shrunk = in_colour(thumbnail(frame, width, height))
         picture = cv2.resize(self.pixels, (side, side), interpolation=cv2.INTER_AREA)
-        unlike = cv2.matchTemplate(shrunk, picture, cv2.TM_SQDIFF)
+        unlike = squared_differences(shrunk, picture)
         places = []
         for _ in range(count):
             x, y = cv2.minMaxLoc(unlike)[2]

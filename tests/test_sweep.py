@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from srrt_core.geometry import Box
+from srrt_core.hunches import squared_differences
 from srrt_core.sweep import Sweep
 
 BLANK = np.zeros((180, 320, 3), np.uint8)
@@ -37,3 +38,13 @@ def test_the_first_hunch_is_where_the_scene_has_moved_a_small_target():
     moved = np.roll(frame, (170, 410), axis=(0, 1))
     first, *_ = next(filter(None, turns(Sweep.of(frame, box), moved, box, 9)))
     assert first.expected.overlap(Box(510, 270, 20, 20)) > 0.7
+
+
+@given(side=st.integers(4, 8), seed=st.integers(0, 99))
+def test_squared_differences_are_those_of_opencv(side, seed):
+    random = np.random.default_rng(seed)
+    image, picture = (
+        random.integers(0, 256, (n, n + m, 3), np.uint8) for n, m in [(20, 9), (side, 0)]
+    )
+    expected = cv2.matchTemplate(image, picture, cv2.TM_SQDIFF)
+    np.testing.assert_allclose(squared_differences(image, picture), expected, rtol=1e-4)
