@@ -190,12 +190,12 @@ def _check_outputs(outputs: list[Path], footage: Footage) -> None:
 
 def _row_writer(out: TextIO, stamps: tuple[int, ...]) -> Callable[[Frame, Track], None]:
     table = csv.writer(out, lineterminator="\n")
-    table.writerow([*COLUMNS, "stamp"] if stamps else COLUMNS)
+    table.writerow([*COLUMNS, "times_refound", *["stamp"] * bool(stamps)])
 
     def write(frame: Frame, track: Track) -> None:
         box = [f"{value:.2f}" for value in track.box] if track.box else [""] * 4
         row = [frame.index, f"{frame.time:.4f}", *box]
-        row += [f"{track.score:.3f}", track.state, f"{track.radius:.2f}"]
+        row += [f"{track.score:.3f}", track.state, f"{track.radius:.2f}", track.times_refound]
         if stamps:
             row.append("{}.{:09d}".format(*divmod(stamps[frame.index], 10**9)))
         table.writerow(row)

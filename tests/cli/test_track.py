@@ -2,6 +2,7 @@ import csv
 import io
 import os
 import signal
+from dataclasses import replace
 
 import pytest
 
@@ -35,7 +36,8 @@ class StillTracker:
         self.on_update()
         self.times.append(time)
         lost = Track(State.LOST, None, 0.125, 6.0, self.track.region)
-        return lost if len(self.times) == 2 else self.track
+        refound = int(len(self.times) > 2)
+        return lost if len(self.times) == 2 else replace(self.track, times_refound=refound)
 
 
 @pytest.fixture
@@ -57,11 +59,12 @@ def column(text, name):
 
 def test_each_frame_gives_a_row_and_a_rendered_frame(tracker, tmp_path, capsys):
     assert track("clip/video.mp4 --box 5.5,6,20,10 --out t.csv --render t.mp4 --radius 4") == 0
-    assert (tmp_path / "t.csv").read_text().splitlines()[:4] == [
-        "frame,time,x,y,width,height,score,state,radius",
-        "0,0.0000,5.50,6.00,20.00,10.00,1.000,TRACKING,2.00",
-        "1,0.0400,5.50,6.00,20.00,10.00,1.000,TRACKING,2.00",
-        "2,0.0800,,,,,0.125,LOST,6.00",
+    assert (tmp_path / "t.csv").read_text().splitlines()[:5] == [
+        "frame,time,x,y,width,height,score,state,radius,times_refound",
+        "0,0.0000,5.50,6.00,20.00,10.00,1.000,TRACKING,2.00,0",
+        "1,0.0400,5.50,6.00,20.00,10.00,1.000,TRACKING,2.00,0",
+        "2,0.0800,,,,,0.125,LOST,6.00,0",
+        "3,0.1200,5.50,6.00,20.00,10.00,1.000,TRACKING,2.00,1",
     ]
     assert (open_frames("t.mp4").count, open_frames("t.mp4").rate) == (10, 25)
     assert tracker.settings["radius"] == 4
