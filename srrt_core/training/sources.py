@@ -45,7 +45,7 @@ def gather(
 ) -> Corpus:
     """Without `shares`, each path counts by the root of its number of pictures."""
     if shares and len(shares) != len(paths):
-        raise ValueError(f"--shares gives {len(shares)} numbers for {len(paths)} paths")
+        raise ValueError(f"--shares takes a number for each path: {len(paths)}, not {len(shares)}")
     everything = [_subjects(path, run_folder) for path in paths]
     sources = [[s for s in source if s.name.lower() not in excluded] for source in everything]
     exclusions.report(excluded, (subject.name for source in everything for subject in source))

@@ -78,7 +78,7 @@ def test_two_processes_train_one_network(stills, tmp_path):
 @pytest.mark.parametrize(
     ("more", "cause"),
     [
-        (["--shares", 1, 2], "2 numbers for 1 paths"),
+        (["--shares", 1, 2], "for each path: 1, not 2"),
         (["--preset", "paper"], "lite has the presets small and gpu"),
         (["--from", "nowhere"], "no weights at nowhere"),
         (["--data", "nowhere"], "nowhere: no such file"),
