@@ -20,7 +20,8 @@ ROBOT_PYTHON := $(CURDIR)/install/venv/bin/python
 demo: .venv/demo-installed
 	$(BIN)/srrt-ros demo --once --render build/demo.mp4 $(ARGS)
 
-test: lint chromium
+test: .venv/test-installed
+	$(MAKE) --jobs=2 --output-sync --no-print-directory lint chromium
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/test-installed
