@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Hashable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
@@ -56,7 +56,7 @@ Searches = Generator[Query, Sighting, Result]
 """Yields each search that it needs, and is sent what that saw."""
 
 
-Kind = TypeVar("Kind", bound=Hashable)
+Kind = TypeVar("Kind")
 
 
 def in_batches(
