@@ -8,7 +8,6 @@ from functools import partial
 
 from srrt_core.bases import Candidate, Query, Searches, Sighting
 from srrt_core.geometry import Box, Image, SearchRegion
-from srrt_core.judge import Judge
 from srrt_core.motion import roomy, squarer
 from srrt_core.regulators import Regulator
 from srrt_core.target import Target
@@ -48,7 +47,7 @@ def regulated_search(
     found = best(sighting.candidates)
     looks = CloseLooks(target, regulator.narrowest, [] if found else [sighting])
     if found is None and regulator.widest and target.judge.lost_frames < _FRESH_LOSS:
-        sighting = yield from _second_look(target.judge, sighting, looks)
+        sighting = yield from _second_look(looks, sighting)
         found = best(sighting.candidates)
     is_erratic = regulator.outreached(target.motion.spread)
     if is_erratic or target.judge.doubts(found):
@@ -86,9 +85,9 @@ def _first_search(target: Target, radius: float) -> Searches[Sighting]:
     return second if is_outdone else first
 
 
-def _second_look(judge: Judge, sighting: Sighting, looks: CloseLooks) -> Searches[Sighting]:
+def _second_look(looks: CloseLooks, sighting: Sighting) -> Searches[Sighting]:
     """At what was half seen aside, or in another shape. A region that fits it shows it better."""
-    expected = sighting.region.expected
+    judge, expected = looks.target.judge, sighting.region.expected
     misfits = (each for each in sighting.candidates if each.box.overlap(expected) < _FITTING)
     if (suspect := judge.suspect(misfits, expected, None)) is None:
         return sighting

@@ -190,7 +190,8 @@ def _check_outputs(outputs: list[Path], footage: Footage) -> None:
 
 def _row_writer(out: TextIO, stamps: tuple[int, ...]) -> Callable[[Frame, Track], None]:
     table = csv.writer(out, lineterminator="\n")
-    table.writerow([*COLUMNS, "times_refound", *["stamp"] * bool(stamps)])
+    header = [*COLUMNS, "times_refound"]
+    table.writerow([*header, "stamp"] if stamps else header)
 
     def write(frame: Frame, track: Track) -> None:
         box = [f"{value:.2f}" for value in track.box] if track.box else [""] * 4
