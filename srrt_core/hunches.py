@@ -21,7 +21,7 @@ _LEAST_SIDE = 4
 
 
 def squared_differences(image: Image, picture: Image) -> Array:
-    """What `cv2.matchTemplate` gives, five times sooner for so small a picture in colour."""
+    """What `cv2.matchTemplate` gives, about two to six times sooner for so small a picture."""
     rows, columns = picture.shape[:2]
     total = np.full(image.shape[:2], cv2.norm(picture, cv2.NORM_L2SQR), np.float32)
     for plane, kernel in zip(cv2.split(image), cv2.split(picture.astype(np.float32)), strict=True):
