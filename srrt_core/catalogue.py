@@ -71,7 +71,7 @@ MODELS = {
             whole=0.75,
             odds=Odds(-1.1, 8.18, -3.81),
         ),
-        carry=7,
+        carry=9,
         weights=PackagedFile("lite"),
         network=lite_passes.network,
     ),

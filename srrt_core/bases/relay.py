@@ -19,8 +19,6 @@ class _Memory:
     anchor: Anchor | None
     last: Candidate
     """The network's, of which the anchor is a picture."""
-    credit: int
-    """How many more frames may be carried before the network must look."""
 
 
 class Relay:
@@ -29,10 +27,10 @@ class Relay:
 
     def start(self, frame: Image, box: Box, region: SearchRegion) -> tuple[_Memory, Candidate]:
         inner, first = self._strong.start(frame, box, region)
-        return _Memory(inner, None, first, 0), first
+        return _Memory(inner, None, first), first
 
     def search(self, frame: Image, queries: Sequence[Query]) -> list[Sighting]:
-        carried = [_carried(frame, query) for query in queries]
+        carried = [self._carried(frame, query) for query in queries]
         hard = [
             replace(query, memory=query.memory.inner)
             for query, sighting in zip(queries, carried, strict=True)
@@ -44,21 +42,20 @@ class Relay:
     def remember(
         self, memory: _Memory, frame: Image, candidate: Candidate, trusted: bool
     ) -> _Memory:
-        if candidate.evidence is _CARRIED:
-            return replace(memory, credit=memory.credit - 1)
+        if memory.anchor and candidate.evidence is _CARRIED:
+            return replace(memory, anchor=memory.anchor.aged())
         inner = self._strong.remember(memory.inner, frame, candidate, trusted)
         anchor = Anchor.of(frame, candidate.box) if trusted else None
-        return _Memory(inner, anchor, candidate, self._carry)
+        return _Memory(inner, anchor, candidate)
 
-
-def _carried(frame: Image, query: Query) -> Sighting | None:
-    """The network's last candidate, moved to where its picture is now."""
-    memory: _Memory = query.memory
-    if query.thorough or not (memory.anchor and memory.credit):
-        return None
-    if (box := memory.anchor.find(frame, query.region.expected)) is None:
-        return None
-    last = memory.last
-    silhouette = last.silhouette and last.silhouette.moved(last.box, box)
-    moved = Candidate(box, last.score, silhouette=silhouette, evidence=_CARRIED)
-    return Sighting(query.region, (moved,))
+    def _carried(self, frame: Image, query: Query) -> Sighting | None:
+        """The network's last candidate, moved to where its picture is now."""
+        memory: _Memory = query.memory
+        if query.thorough or not memory.anchor or memory.anchor.age >= self._carry:
+            return None
+        if (box := memory.anchor.find(frame, query.region.expected)) is None:
+            return None
+        last = memory.last
+        silhouette = last.silhouette and last.silhouette.moved(last.box, box)
+        moved = Candidate(box, last.score, silhouette=silhouette, evidence=_CARRIED)
+        return Sighting(query.region, (moved,))

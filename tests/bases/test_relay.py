@@ -64,7 +64,23 @@ def test_a_target_that_has_gone_is_not_carried(cover):
     assert run([TEXTURE, hidden])[1] == [True, True]
 
 
-def test_a_target_that_grows_goes_back_to_the_network_before_its_credit_ends():
+def grainy(frame):
+    """The target then correlates with its picture by about 0.77."""
+    grain = cv2.resize(np.random.default_rng(1).normal(0, 40, (40, 50)), (320, 240))
+    return (frame + grain[..., None]).clip(0, 255).astype(np.uint8)
+
+
+def test_a_rough_match_is_carried_only_briefly():
+    assert run([TEXTURE, *[grainy(TEXTURE)] * 3], carry=99)[1] == [True, False, False, True]
+
+
+def test_a_match_beside_the_forecast_must_be_close():
+    moved = np.roll(TEXTURE, 7, axis=1)
+    assert run([TEXTURE, moved])[1] == [True, False]
+    assert run([TEXTURE, grainy(moved)])[1] == [True, True]
+
+
+def test_a_target_that_grows_goes_back_to_the_network_whatever_the_carry():
     zooms = [cv2.getRotationMatrix2D(BOX.centre, 0, 1.04**step) for step in range(12)]
     _, asked = run([cv2.warpAffine(TEXTURE, zoom, (320, 240)) for zoom in zooms], carry=99)
     assert not asked[1] and 2 <= sum(asked) <= 4
