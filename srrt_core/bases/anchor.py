@@ -13,8 +13,8 @@ from srrt_core.runtime import Array
 _SIZE = 24  # pixels across the target
 _MARGIN = 6  # pixels that it may be from where it is expected
 _LEAST_CORRELATION = 0.9  # raising it hands more frames to the network
-# Less will do in an anchor's first frames, if the forecast agrees to within this share of the
-# target's size. Lowering them saves searches, and lets the box's size lag.
+# Less will do in the first frames after a sure sighting, if the forecast agrees to within this
+# share of the target's size. Lowering them saves searches, and lets the box's size lag.
 _LEAST_IF_FORESEEN, _FORESEEN = (0.65, 0.75, 0.8, 0.85), 0.08
 
 
@@ -34,12 +34,14 @@ class Anchor:
 
     box: Box
     pixels: Image
+    is_sure: bool
+    """The network was, of this box."""
     age: int = 0
     """The frames that it has answered for."""
 
     @classmethod
-    def of(cls, frame: Image, box: Box) -> Anchor:
-        return cls(box, _grey(frame, box, _SIZE))
+    def of(cls, frame: Image, box: Box, is_sure: bool) -> Anchor:
+        return cls(box, _grey(frame, box, _SIZE), is_sure)
 
     def aged(self) -> Anchor:
         return replace(self, age=self.age + 1)
@@ -58,5 +60,5 @@ class Anchor:
 
     def _least_correlation(self, found: Box, expected: Box) -> float:
         is_foreseen = math.dist(found.relative_to(expected).centre, (0.5, 0.5)) <= _FORESEEN
-        is_fresh = self.age < len(_LEAST_IF_FORESEEN)
+        is_fresh = self.is_sure and self.age < len(_LEAST_IF_FORESEEN)
         return _LEAST_IF_FORESEEN[self.age] if is_fresh and is_foreseen else _LEAST_CORRELATION

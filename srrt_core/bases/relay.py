@@ -11,6 +11,10 @@ from srrt_core.bases.anchor import Anchor
 from srrt_core.geometry import Box, Image, SearchRegion
 
 _CARRIED = object()  # the evidence of a carried candidate
+_SURE = 0.75  # the score from which a picture may match roughly. Lowering it follows more scenery.
+# Of a side since the network's last box. One that grows faster may be taking in scenery, which
+# correlation would then follow.
+_SWELLING = 1.12
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,9 @@ class Relay:
         if memory.anchor and candidate.evidence is _CARRIED:
             return replace(memory, anchor=memory.anchor.aged())
         inner = self._strong.remember(memory.inner, frame, candidate, trusted)
-        anchor = Anchor.of(frame, candidate.box) if trusted else None
-        return _Memory(inner, anchor, candidate)
+        if not trusted or max(candidate.box.relative_to(memory.last.box)[2:]) > _SWELLING:
+            return _Memory(inner, None, candidate)
+        return _Memory(inner, Anchor.of(frame, candidate.box, candidate.score >= _SURE), candidate)
 
     def _carried(self, frame: Image, query: Query) -> Sighting | None:
         """The network's last candidate, moved to where its picture is now."""

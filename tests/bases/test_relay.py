@@ -11,10 +11,10 @@ TEXTURE = cv2.resize(np.random.default_rng(0).integers(0, 200, (40, 50, 3), np.u
 
 
 class Echo:
-    """Finds the expected box, moved across by `step`."""
+    """Finds the expected box, moved across by `step` and grown by `growth`."""
 
-    def __init__(self, step):
-        self.searches, self.step = 0, step
+    def __init__(self, step=0, growth=1, score=0.9):
+        self.searches, self.step, self.growth, self.score = 0, step, growth, score
 
     def start(self, frame, box, region):
         return None, Candidate(box, 1.0)
@@ -24,15 +24,15 @@ class Echo:
         return [Sighting(each.region, (self._find(each.region.expected),)) for each in queries]
 
     def _find(self, box):
-        return Candidate(box._replace(x=box.x + self.step), 0.9)
+        return Candidate(box._replace(x=box.x + self.step).scaled(self.growth), self.score)
 
     def remember(self, memory, frame, candidate, trusted):
         return None
 
 
-def run(frames, carry=3, trusted=True, thorough=False, step=0):
+def run(frames, carry=3, trusted=True, thorough=False, **network):
     """For each frame, the candidate and whether the network was asked."""
-    strong = Echo(step)
+    strong = Echo(**network)
     relay = Relay(strong, carry)
     memory, last = relay.start(TEXTURE, BOX, SearchRegion(BOX, 3))
     candidates, asked = [], []
@@ -52,7 +52,9 @@ def test_correlation_carries_a_steady_target_between_the_networks_frames():
     assert [each.box.x for each in candidates] == pytest.approx(range(143, 170, 3), abs=0.5)
 
 
-@pytest.mark.parametrize("keywords", [{"carry": 0}, {"trusted": False}, {"thorough": True}])
+@pytest.mark.parametrize(
+    "keywords", [{"carry": 0}, {"trusted": False}, {"thorough": True}, {"growth": 1.15}]
+)
 def test_the_network_takes_every_frame_unless_correlation_may(keywords):
     assert run([TEXTURE] * 3, **keywords)[1] == [True] * 3
 
@@ -72,6 +74,11 @@ def grainy(frame):
 
 def test_a_rough_match_is_carried_only_briefly():
     assert run([TEXTURE, *[grainy(TEXTURE)] * 3], carry=99)[1] == [True, False, False, True]
+
+
+def test_a_match_with_a_middling_sighting_must_be_close():
+    assert run([TEXTURE, TEXTURE], score=0.7)[1] == [True, False]
+    assert run([TEXTURE, grainy(TEXTURE)], score=0.7)[1] == [True, True]
 
 
 def test_a_match_beside_the_forecast_must_be_close():
