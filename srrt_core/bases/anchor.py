@@ -35,7 +35,7 @@ class Anchor:
     box: Box
     pixels: Image
     is_sure: bool
-    """The network was, of this box."""
+    """The box is known to hold the target and little else."""
     age: int = 0
     """The frames that it has answered for."""
 

@@ -11,10 +11,10 @@ from srrt_core.bases.anchor import Anchor
 from srrt_core.geometry import Box, Image, SearchRegion
 
 _CARRIED = object()  # the evidence of a carried candidate
-_SURE = 0.75  # the score from which a picture may match roughly. Lowering it follows more scenery.
-# Of a side since the network's last box. One that grows faster may be taking in scenery, which
-# correlation would then follow.
-_SWELLING = 1.12
+# A box that grows may be taking in scenery, which correlation would follow. In a side's growth
+# since the network's last box: up to which a sighting can be sure, and be carried at all.
+_SETTLED, _SWELLING = 1.04, 1.12
+_SURE = 0.75  # the score that a sure sighting needs too
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,11 @@ class Relay:
         if memory.anchor and candidate.evidence is _CARRIED:
             return replace(memory, anchor=memory.anchor.aged())
         inner = self._strong.remember(memory.inner, frame, candidate, trusted)
-        if not trusted or max(candidate.box.relative_to(memory.last.box)[2:]) > _SWELLING:
+        growth = max(candidate.box.relative_to(memory.last.box)[2:])
+        if not trusted or growth > _SWELLING:
             return _Memory(inner, None, candidate)
-        return _Memory(inner, Anchor.of(frame, candidate.box, candidate.score >= _SURE), candidate)
+        is_sure = candidate.score >= _SURE and growth <= _SETTLED
+        return _Memory(inner, Anchor.of(frame, candidate.box, is_sure), candidate)
 
     def _carried(self, frame: Image, query: Query) -> Sighting | None:
         """The network's last candidate, moved to where its picture is now."""

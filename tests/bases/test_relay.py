@@ -76,9 +76,10 @@ def test_a_rough_match_is_carried_only_briefly():
     assert run([TEXTURE, *[grainy(TEXTURE)] * 3], carry=99)[1] == [True, False, False, True]
 
 
-def test_a_match_with_a_middling_sighting_must_be_close():
-    assert run([TEXTURE, TEXTURE], score=0.7)[1] == [True, False]
-    assert run([TEXTURE, grainy(TEXTURE)], score=0.7)[1] == [True, True]
+@pytest.mark.parametrize("network", [{"score": 0.7}, {"growth": 1.08}])
+def test_a_match_with_an_unsure_sighting_must_be_close(network):
+    assert run([TEXTURE, TEXTURE], **network)[1] == [True, False]
+    assert run([TEXTURE, grainy(TEXTURE)], **network)[1] == [True, True]
 
 
 def test_a_match_beside_the_forecast_must_be_close():
