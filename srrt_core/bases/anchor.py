@@ -35,7 +35,7 @@ class Anchor:
     box: Box
     pixels: Image
     is_sure: bool
-    """The box is known to hold the target and little else."""
+    """The box probably holds the target and little else, so a rough match may do."""
     age: int = 0
     """The frames that it has answered for."""
 

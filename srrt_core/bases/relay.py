@@ -11,9 +11,9 @@ from srrt_core.bases.anchor import Anchor
 from srrt_core.geometry import Box, Image, SearchRegion
 
 _CARRIED = object()  # the evidence of a carried candidate
-# A box that grows may be taking in scenery, which correlation would follow. In a side's growth
-# since the network's last box: up to which a sighting can be sure, and be carried at all.
-_SETTLED, _SWELLING = 1.04, 1.12
+# A box that has grown since the network's last may hold scenery, which correlation would follow.
+_SWELLING = 1.12  # the growth of a side beyond which a sighting is not carried
+_SETTLED = 1.04  # and beyond which it is not sure
 _SURE = 0.75  # the score that a sure sighting needs too
 
 
