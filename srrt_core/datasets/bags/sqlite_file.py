@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -21,18 +22,14 @@ class SqliteFile:
         topics = _topics(self.database)
         keys = [key for key, topic in topics.items() if wanted(topic)]
         [page_size] = self.database.execute("PRAGMA page_size").fetchone()
-        # SQLite gives zeros for a torn or unwritten page at the end of a long row. So a long
-        # row waits until its topic's next row, or a clean end, shows that it is whole.
-        waiting: dict[int, Record] = {}
-        for row, key, received, data in _rows(self.database, keys):
-            if key in waiting:
-                yield waiting.pop(key)
-            waiting[key] = Record(topics[key], received, data, Place(file_number, row))
-            if len(data) < page_size // 2:
-                yield waiting.pop(key)
+        records = (
+            Record(topics[key], received, data, Place(file_number, row))
+            for row, key, received, data in _rows(self.database, keys)
+        )
         if _is_cut_short(self.file, page_size):
+            yield from _before_last_page(records, page_size)
             raise DamageError("it is cut short")
-        yield from waiting.values()
+        yield from records
 
     def data_at(self, place: Place) -> bytes:
         query = "SELECT data FROM messages WHERE rowid = ?"
@@ -47,6 +44,20 @@ def _is_cut_short(file: Path, page_size: int) -> bool:
     with file.open("rb") as stream:
         stream.seek(max(size - tail, 0))
         return bool(size % page_size) or stream.read(tail) == bytes(tail)
+
+
+def _before_last_page(records: Iterator[Record], page_size: int) -> Iterator[Record]:
+    """SQLite reads what was never written as zeros, without an error.
+
+    So a row is known to be whole only once a page of written bytes has followed it.
+    """
+    waiting: deque[tuple[Record, int]] = deque()
+    written = 0
+    for record in records:
+        written += len(record.data.rstrip(b"\0"))
+        waiting.append((record, written))
+        while written - waiting[0][1] >= page_size:
+            yield waiting.popleft()[0]
 
 
 @contextmanager
@@ -68,7 +79,8 @@ def _rows(database: sqlite3.Connection, keys: list[int]) -> Iterator[tuple[int, 
     # Rows are in order of arrival. Sorting by time would need an index that may be lost.
     query = (
         "SELECT rowid, topic_id, timestamp, data FROM messages NOT INDEXED "
-        f"WHERE rowid > ? AND topic_id IN ({', '.join('?' * len(keys))}) LIMIT 1"
+        f"WHERE rowid > ? AND topic_id IN ({', '.join('?' * len(keys))}) "
+        "AND typeof(data) = 'blob' LIMIT 1"  # A torn row may have lost its type.
     )
     # One row a query, because Python's cursor loses the row before a damaged one.
     row: Any = (-1,)

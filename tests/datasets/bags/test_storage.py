@@ -9,6 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from mcap.writer import CompressionType, Writer
 
+from srrt_core.datasets.bags.storage import read_records
 from srrt_core.datasets.frames import open_frames
 from srrt_core.datasets.layouts import find_sequences
 from tests.datasets.bags.script import BagScript
@@ -137,6 +138,16 @@ def test_an_sqlite_file_cut_anywhere_gives_its_whole_frames(whole_sqlite, share,
     frames = list(open_frames(cut(whole_sqlite, share, zero_filled, page=4096)))
     assert len(frames) >= 20 * share - 7
     assert all((frame.image == picture(frame.index)).all() for frame in frames)
+
+
+def test_no_message_comes_half_written_from_a_torn_sqlite_page(whole_sqlite, tmp_path):
+    def records(file):
+        return list(read_records([file], lambda topic: True, lambda damage: None))
+
+    whole, data = records(whole_sqlite), whole_sqlite.read_bytes()
+    for kept in range(23 * 4096, 24 * 4096, 7):  # A page of rows, not of an image's overflow.
+        left = records(write(tmp_path / "cut.db3", data[:kept]))
+        assert left and left == whole[: len(left)]
 
 
 def test_a_bag_cut_short_is_used_with_a_warning(whole_sqlite, caplog):
