@@ -12,6 +12,7 @@ from srrt_core.cli.options import at_least
 from srrt_core.datasets.sequence import Sequence
 from srrt_core.errors import SetupError
 from srrt_core.evaluation.bench.measurement import Measurement, measure
+from srrt_core.evaluation.bench.resized import at_sizes
 from srrt_core.evaluation.bench.scenes import SIZES, TARGETS, write_scenes
 from srrt_core.evaluation.bench.summary import Summary
 from srrt_core.evaluation.contender import Contender
@@ -28,8 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "path", type=Path, nargs="?", help="sequences to time on; without it, generated scenes"
     )
     options.add_contender_options(parser)
+    sizes = "frame sizes (default: all for generated scenes, and a path's own)"
+    parser.add_argument("--sizes", nargs="+", type=str.lower, choices=SIZES, help=sizes)
     add = parser.add_argument_group("generated scenes").add_argument
-    add("--sizes", nargs="+", type=str.lower, choices=SIZES, help="frame sizes (default: all)")
     add("--targets", nargs="+", choices=TARGETS, help="target sizes (default: both)")
     add(
         "--frames",
@@ -45,7 +47,8 @@ def run(arguments: argparse.Namespace) -> int:
     sampling = Sampling(arguments.every, arguments.max_frames)
     with tempfile.TemporaryDirectory(prefix="srrt-bench-") as folder:
         scenes, problems = _scenes(arguments, Path(folder))
-        sequences = [sequence for scene in scenes.values() for sequence in scene]
+        # In turns, so that a machine whose speed wanders slows every scene alike.
+        sequences = [each for turn in zip(*scenes.values(), strict=True) for each in turn]
         measurements = {}
         for contender in contenders:
             logger.info("timing %s", contender.label)
@@ -90,10 +93,7 @@ def _scenes(
 ) -> tuple[dict[str, list[Sequence]], list[str]]:
     """The sequences to time together, by a name for them, and what could not be read."""
     if arguments.path:
-        if arguments.sizes or arguments.targets or arguments.frames:
-            raise ValueError("--sizes, --targets and --frames are for generated scenes, not a path")
-        sequences, broken = options.select_sequences(arguments)
-        return {str(arguments.path): sequences}, [*map(options.describe_broken, broken)]
+        return _real_scenes(arguments)
     if arguments.truth or arguments.sequences or arguments.exclude:
         raise ValueError("--truth, --sequences and --exclude need a path")
     sizes, targets = (
@@ -102,3 +102,15 @@ def _scenes(
     )
     generated = write_scenes(folder, sizes, targets, arguments.frames or _GENERATED_FRAMES)
     return {sequence.name: [sequence] for sequence in generated}, []
+
+
+def _real_scenes(arguments: argparse.Namespace) -> tuple[dict[str, list[Sequence]], list[str]]:
+    if arguments.targets or arguments.frames:
+        raise ValueError("--targets and --frames are for generated scenes, not a path")
+    sequences, broken = options.select_sequences(arguments)
+    scenes = {str(arguments.path): sequences}
+    if arguments.sizes:
+        sized, unreadable = at_sizes(sequences, arguments.sizes)
+        scenes = {f"{arguments.path} at {size}": own for size, own in sized.items()}
+        broken += unreadable
+    return scenes, [*map(options.describe_broken, broken)]

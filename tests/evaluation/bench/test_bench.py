@@ -8,6 +8,7 @@ import pytest
 
 from srrt_core.cli.bench import default_models
 from srrt_core.evaluation.bench.measurement import peak_gpu_mb
+from srrt_core.evaluation.bench.resized import at_sizes
 from srrt_core.evaluation.bench.scenes import write_scenes
 from srrt_core.evaluation.bench.summary import Timing
 
@@ -56,6 +57,26 @@ def test_what_cannot_be_timed_costs_nothing_else(srrt, write_clip, tmp_path, cap
     assert list(figures["opencv-kcf"]["failures"]) == ["bad"]
     assert figures["opencv-kcf"]["scenes"][str(clips)]["auc"] > 50
     assert "opencv-nano could not be timed" in caplog.text
+
+
+def test_real_footage_is_timed_at_other_sizes_with_its_boxes(srrt, write_clip, tmp_path, caplog):
+    clips = tmp_path / "clips"
+    write_clip(clips / "good")
+    write_clip(clips / "bad")
+    min((clips / "bad").glob("*.jpg")).write_bytes(b"")
+    status, figures = srrt("bench", clips, "--model", "lite", "--sizes", "360p", "720P")
+    scenes = figures["lite"]["scenes"]
+    assert (status, list(scenes)) == (1, [f"{clips} at 360p", f"{clips} at 720p"])
+    assert all(scene["auc"] > 50 for scene in scenes.values())
+    assert "bad" in caplog.text
+
+
+def test_resized_footage_keeps_its_shape_and_its_absences(tmp_path):
+    [scene] = write_scenes(tmp_path, ["360p"], ["small"], frames=4)
+    [large] = at_sizes([scene], ["1080p"])[0]["1080p"]
+    assert {frame.image.shape for frame in large.frames} == {(1080, 1920, 3)}
+    assert large.start == pytest.approx([3 * value for value in scene.start])
+    assert [box is None for box in large.boxes] == [False] * 4 + [True]
 
 
 def test_with_a_gpu_each_model_is_timed_on_both_devices_unless_one_is_named(monkeypatch):
