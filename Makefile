@@ -10,6 +10,8 @@ ISOLATED := env -u ROS_DISTRO -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_P
 	-u CMAKE_PREFIX_PATH -u RMW_IMPLEMENTATION
 endif
 BIN := $(ISOLATED) .venv/bin
+# Most of these modules are never imported, and Python compiles the others when they are.
+INSTALL := $(BIN)/pip install --no-compile
 PACKAGING := Makefile pyproject.toml requirements.txt setup.py
 # Otherwise, to a script beside a clone named srrt, the clone itself would be that package.
 LINK_MESSAGES = echo "$(CURDIR)/standin" > "$$(echo .venv/lib/python*/site-packages)/srrt_messages.pth"
@@ -20,9 +22,10 @@ ROBOT_PYTHON := $(CURDIR)/install/venv/bin/python
 demo: .venv/demo-installed
 	$(BIN)/srrt-ros demo --once --render build/demo.mp4 $(ARGS)
 
+# PASSIVE, because one worker's waiting threads would otherwise spin on the other's core.
 test: .venv/test-installed
 	$(MAKE) --jobs=2 --output-sync --no-print-directory lint chromium
-	$(BIN)/pytest $(ARGS)
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
 
 lint: .venv/test-installed
 	$(BIN)/ruff check .
@@ -50,13 +53,13 @@ robot:
 	$(ISOLATED) $(PYTHON) -m venv .venv
 
 .venv/demo-installed: $(PACKAGING) | .venv/bin/pip
-	$(BIN)/pip install "$(TORCH)" --editable ".[ros]"
+	$(INSTALL) "$(TORCH)" --editable ".[ros]"
 	$(LINK_MESSAGES)
 	touch $@
 
 # Later releases of vot-toolkit refuse single-object trackers in their reset protocol.
 .venv/test-installed: $(PACKAGING) | .venv/bin/pip
-	$(BIN)/pip install "$(TORCH)" --editable ".[ros,peers,test]"
-	$(BIN)/pip install --no-deps vot-toolkit==0.7.4
+	$(INSTALL) "$(TORCH)" --editable ".[ros,peers,test]"
+	$(INSTALL) --no-deps vot-toolkit==0.7.4
 	$(LINK_MESSAGES)
 	touch $@ .venv/demo-installed

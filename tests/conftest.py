@@ -16,6 +16,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share a worker for their fixtures, and ROS's so that no two domains meet."""
+    for item in items:
+        is_ros = item.path.is_relative_to(Path(__file__).parent / "ros")
+        item.add_marker(pytest.mark.xdist_group("ros" if is_ros else item.path.stem))
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Real footage and the peers' networks, which the repository cannot carry."""

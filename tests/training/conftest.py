@@ -1,8 +1,16 @@
 import cv2
 import numpy as np
 import pytest
+import torch
 
 from srrt_core.training.sources import gather
+
+
+@pytest.fixture(autouse=True)
+def whole_floats_afterwards():
+    """Training flushes tiny floats to zero, which later tests must not inherit."""
+    yield
+    torch.set_flush_denormal(False)
 
 
 @pytest.fixture(scope="session")
