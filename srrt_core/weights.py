@@ -121,3 +121,12 @@ def made_slimming(weights_hash: str) -> Path:
 def find_slimming(weights_hash: str) -> Path | None:
     made = made_slimming(weights_hash)
     return next((file for file in (made, _TRAINED / made.name) if file.is_file()), None)
+
+
+def made_here() -> list[Path]:
+    """The user's own ranges and slimmings, whichever weights they are for."""
+    return sorted(
+        file
+        for place in (measured_ranges, made_slimming)
+        for file in place("").parent.glob("*.safetensors")
+    )

@@ -12,7 +12,7 @@ from srrt_core.cli.options import add_tracker_options, tracker_settings
 from srrt_core.cli.slim import add_slim_options
 from srrt_core.errors import SetupError
 from srrt_core.models import Plan
-from srrt_core.weights import HubFile, PackagedFile, UsersFile
+from srrt_core.weights import HubFile, PackagedFile, UsersFile, made_here
 
 _NOT_ABOUT_LOADING = ("model", "radius", "redetect", "give_up_after", "carry")
 
@@ -71,6 +71,8 @@ def _list(arguments: argparse.Namespace) -> None:
             print(f"  weights     {source.advice}")
         elif source:
             print("  weights     in the package")
+    if files := made_here():
+        print("Made here, and used with their weights until you delete them:", *files, sep="\n  ")
 
 
 def _fetch(arguments: argparse.Namespace) -> None:

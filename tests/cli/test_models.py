@@ -2,15 +2,28 @@ import filecmp
 
 from srrt_core.cli import main
 from srrt_core.datasets.flyover import Flyover
+from srrt_core.files import write_whole
 from srrt_core.models import Plan
 from srrt_core.runtime.ranges import load_ranges
 from srrt_core.settings import TrackerSettings
+from srrt_core.weights import made_slimming, measured_ranges
 
 
 def test_the_list_says_where_the_weights_are(sam2_weights, capsys):
     assert main(["models"]) == 0
     listing = capsys.readouterr().out
     assert listing.startswith("sam2: ") and str(sam2_weights) in listing
+
+
+def test_the_list_names_the_users_own_ranges_and_slimmings(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert main(["models"]) == 0
+    assert "Made here" not in capsys.readouterr().out
+    files = measured_ranges("a" * 64), made_slimming("b" * 64)
+    for file in files:
+        write_whole(file, b"")
+    assert main(["models"]) == 0
+    assert capsys.readouterr().out.split()[-2:] == [*map(str, files)]
 
 
 def test_fetching_to_a_folder_gives_weights_that_load(sam2_weights, tmp_path, capsys):
