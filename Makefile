@@ -17,14 +17,14 @@ PACKAGING := Makefile pyproject.toml requirements.txt setup.py
 LINK_MESSAGES = echo "$(CURDIR)/standin" > "$$(echo .venv/lib/python*/site-packages)/srrt_messages.pth"
 ROBOT_PYTHON := $(CURDIR)/install/venv/bin/python
 
-.PHONY: demo test lint chromium robot
+.PHONY: demo test lint chromium debian-chromium robot
 
 demo: .venv/demo-installed
 	$(BIN)/srrt-ros demo --once --render build/demo.mp4 $(ARGS)
 
 # PASSIVE, because one worker's waiting threads would otherwise spin on the other's core.
-test: .venv/test-installed
-	$(MAKE) --jobs=2 --output-sync --no-print-directory lint chromium
+test:
+	$(MAKE) --jobs=2 --no-print-directory lint chromium
 	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
 
 lint: .venv/test-installed
@@ -33,12 +33,14 @@ lint: .venv/test-installed
 	$(BIN)/mypy
 
 # For the console's tests: the one on the path, else Debian's for root, else Playwright's own.
-chromium: .venv/test-installed
-	@if command -v chromium >/dev/null; then :; \
-	elif [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; then \
+chromium: .venv/test-installed debian-chromium
+	@command -v chromium >/dev/null || $(BIN)/playwright install --only-shell chromium
+
+debian-chromium:
+	@if ! command -v chromium >/dev/null && [ "$$(id -u)" = 0 ] && \
+		grep -qsx ID=debian /etc/os-release; then \
 		apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
-		apt-get install -qq --no-install-recommends chromium fonts-dejavu-core; \
-	else $(BIN)/playwright install --only-shell chromium; fi
+		apt-get install -qq --no-install-recommends chromium fonts-dejavu-core; fi
 
 # rclpy loads only in the Python that ROS was built for.
 robot: PYTHON = python3

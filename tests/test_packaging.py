@@ -85,12 +85,12 @@ def test_the_command_line_needs_neither_ros_nor_a_compiler(site, tmp_path):
     assert "--box" in output
 
 
-def test_the_wheels_messages_compile_once_on_first_import(site, tmp_path):
+def test_the_wheel_shares_the_messages_that_the_checkout_compiled(site, tmp_path):
+    """They are kept by a digest of their sources, so the wheel must carry every one."""
     pytest.importorskip("rclpy")
-    variables = {"PYTHONPATH": site, "XDG_CACHE_HOME": tmp_path}
-    first = run(sys.executable, "-c", SEND_A_BOX, cwd=tmp_path, **variables)
-    without_compiler = run(sys.executable, "-c", SEND_A_BOX, cwd=tmp_path, PATH="", **variables)
-    assert first == without_compiler == f"1.5 {site}/srrt/__init__.py\n"
+    run(sys.executable, "-c", SEND_A_BOX, cwd=tmp_path, PYTHONPATH=ROOT / "standin")
+    without_compiler = run(sys.executable, "-c", SEND_A_BOX, cwd=tmp_path, PYTHONPATH=site, PATH="")
+    assert without_compiler == f"1.5 {site}/srrt/__init__.py\n"
 
 
 def test_the_cmake_project_installs_everything_that_ros_runs(source, tmp_path):
