@@ -72,6 +72,7 @@ MODELS = {
             odds=Odds(-1.1, 8.18, -3.81),
         ),
         carry=9,
+        spots=True,
         weights=PackagedFile("lite"),
         network=lite_passes.network,
     ),

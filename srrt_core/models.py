@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from srrt_core.bases import BaseTracker, Query, Segmenter
 from srrt_core.bases.duet import Duet
 from srrt_core.bases.relay import Relay
+from srrt_core.carrying import spot
 from srrt_core.catalogue import find_recipe
 from srrt_core.checkpoint import refuse_checkpoint
-from srrt_core.geometry import Box, SearchRegion
+from srrt_core.geometry import Box, Image, SearchRegion
 from srrt_core.recipe import Recipe
-from srrt_core.regulators import Glance, Regulator
+from srrt_core.regulators import Regulator
 from srrt_core.regulators.joined import JoinedRegulator
 from srrt_core.regulators.learned import passes as regulator_passes
 from srrt_core.regulators.learned.regulator import LearnedRegulator
@@ -39,7 +42,8 @@ class Model:
     """The device and precision, for people to read."""
     weights_hash: str = ""
     segmenter: Segmenter | None = None
-    glance: Glance | None = None
+    spot: Callable[[Any, Image, Box], Box | None] | None = None
+    """Given a target's memory, its `Spotter`."""
 
 
 @dataclass(frozen=True)
@@ -115,14 +119,15 @@ class Plan:
         if learned:
             regulator = learned if recipe.sole_regulator else JoinedRegulator(recipe.rule, learned)
         base = recipe.base(self)
+        joined = self._carried(base)
         model = Model(
-            self._carried(base),
+            joined,
             regulator,
             recipe.thresholds,
             self.device,
             self.weights_hash,
             base if isinstance(base, Segmenter) else None,
-            learned.glance if learned else None,
+            partial(spot, joined) if recipe.spots or recipe.scout else None,
         )
         _warm_up(model)
         return model
@@ -134,8 +139,7 @@ def _warm_up(model: Model) -> None:
     region = SearchRegion(box, model.regulator.narrowest)
     memory, _ = model.base.start(frame, box, region)
     model.base.search(frame, [Query(memory, region)])
-    if model.glance:
-        model.glance(frame, box, frame)
+    model.regulator.started(frame, box).glanced(frame, box).choose(frame, box)
 
 
 def _tracking_code() -> list[Path]:

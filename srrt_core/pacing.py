@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
-from enum import Enum, auto
 from typing import Generic, TypeVar
 
-from srrt_core.flow import follow_by_flow
-from srrt_core.geometry import Box, Image
+from srrt_core.carrying import Answer, Source, Spotter
+from srrt_core.geometry import Image
 from srrt_core.inputs import checked_frame, checked_time
-from srrt_core.regulators import Glance
 from srrt_core.track import Track
 from srrt_core.tracker import Tracker
 
@@ -25,52 +22,18 @@ _SAME_OBJECT = 0.5
 Key = TypeVar("Key", bound=Hashable)
 
 
-class Source(Enum):
-    SEARCHED = auto()
-    """The tracker's own answer for this frame."""
-    CARRIED = auto()
-    """Its last answer, moved here by flow or by the learned regulator's glance."""
-
-
-@dataclass(frozen=True)
-class Answer:
-    track: Track
-    source: Source
-    frame: Image
-
-    def into(self, frame: Image, glance: Glance | None) -> Answer | None:
-        """None if nothing can tell where the target went."""
-        box = self.track.box
-        if box is None:
-            return Answer(self.track, Source.CARRIED, frame)
-        if frame.shape != self.frame.shape:
-            return None
-        place = follow_by_flow(self.frame, box, self.track.silhouette, frame)
-        place = place or (glance(self.frame, box, frame) if glance else None)
-        return self.moved(place, frame) if place else None
-
-    def moved(self, place: Box, frame: Image) -> Answer | None:
-        track, visible = self.track, place.intersection(Box.of_frame(frame))
-        if track.box is None or not visible.area:
-            return None
-        region = track.region.relative_to(track.box).placed_in(place)
-        silhouette = track.silhouette and track.silhouette.moved(track.box, place)
-        moved = replace(track, box=visible, region=region, silhouette=silhouette)
-        return Answer(moved, Source.CARRIED, frame)
-
-
 class Pacer(Generic[Key]):
     """Runs one search at a time in a thread, and carries the boxes on while it lasts.
 
-    Where a box cannot be carried, it waits for the search, so no box is ever a guess. Which frames
-    are searched depends on the clock, so results do not repeat exactly. Frames are kept while a
-    search lasts, and must not be overwritten.
+    No box is ever a guess: a target that its spotter cannot see is lost, and without a spotter the
+    search is awaited. Which frames are searched depends on the clock, so results do not repeat
+    exactly. Frames are kept while a search lasts, and must not be overwritten.
     """
 
-    def __init__(self, glance: Glance | None = None) -> None:
+    def __init__(self, spotter_of: Callable[[Key], Spotter | None]) -> None:
         self.thread = ThreadPoolExecutor(1, "search")
         """Other work for the same model goes here too, and takes turns with the searches."""
-        self._glance = glance
+        self._spotter_of = spotter_of
         self._search: Future[dict[Key, Track]] | None = None
         self._frames: list[Image] = []  # the one being searched, and those since
         self._answers: dict[Key, Answer] = {}
@@ -116,7 +79,7 @@ class Pacer(Generic[Key]):
             return False
         carried = {}
         for key, answer in self._answers.items():
-            if not (moved := answer.into(frame, self._glance)):
+            if not (moved := answer.into(frame, self._spotter_of(key))):
                 return False
             carried[key] = moved
         self._answers = carried
@@ -128,22 +91,29 @@ class Pacer(Generic[Key]):
         self._search, self._frames, self._answers = None, [], {}
         tracks = {key: track for key, track in search.result().items() if key in targets}
         for key, track in tracks.items():
-            if answer := self._updated(track, frames, self._stand_ins.get(key), before.get(key)):
+            searched = Answer(track, Source.SEARCHED, frames[0])
+            answer = _corrected(searched, self._stand_ins.get(key), before.get(key))
+            if answer := answer or _carried(searched, frames[1:], self._spotter_of(key)):
                 self._answers[key] = answer
         return len(self._answers) == len(tracks)
 
-    def _updated(
-        self, track: Track, frames: list[Image], then: Answer | None, now: Answer | None
-    ) -> Answer | None:
-        """`then` and `now` are what was answered meanwhile, for the first frame and the last."""
-        searched = Answer(track, Source.SEARCHED, frames[0])
-        guess, latest = (each.track.box if each else None for each in (then, now))
-        if track.box and guess and latest and track.box.overlap(guess) >= _SAME_OBJECT:
-            return searched.moved(track.box.relative_to(guess).placed_in(latest), frames[-1])
-        answer: Answer | None = searched
-        for frame in frames[1:]:
-            answer = answer.into(frame, self._glance) if answer else None
-        return answer
+
+def _corrected(searched: Answer, then: Answer | None, now: Answer | None) -> Answer | None:
+    """`then` and `now` were answered meanwhile, for the searched frame and the newest."""
+    box, guess = searched.track.box, then.track.box if then else None
+    if not (box and guess and now and now.track.box and box.overlap(guess) >= _SAME_OBJECT):
+        return None
+    return searched.moved(box.relative_to(guess).placed_in(now.track.box), now.frame)
+
+
+def _carried(searched: Answer, frames: list[Image], spotter: Spotter | None) -> Answer | None:
+    """A spotter costs more than flow and reaches further, so it is shown only two of the frames."""
+    if spotter and len(frames) > 2:
+        frames = [frames[len(frames) // 2 - 1], frames[-1]]
+    answer: Answer | None = searched
+    for frame in frames:
+        answer = answer.into(frame, spotter) if answer else None
+    return answer
 
 
 class PacedTracker:
@@ -152,7 +122,7 @@ class PacedTracker:
     def __init__(self, tracker: Tracker, deadline: float) -> None:
         """`deadline` is the seconds to wait for the tracker's own answer."""
         self._tracker, self._deadline = tracker, deadline
-        self._pacer = Pacer[Tracker](tracker.glance)
+        self._pacer = Pacer[Tracker](lambda own: own.spotter)
 
     def update(self, frame: Image, time: float | None = None) -> Track:
         checked_frame(frame)

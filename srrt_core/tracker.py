@@ -5,12 +5,14 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import cv2
 
 from srrt_core import loop
 from srrt_core.alibis import Alibis
+from srrt_core.carrying import Spotter
 from srrt_core.geometry import Box, Image, Point, SearchRegion
 from srrt_core.hindsight import Hindsight, Recollection
 from srrt_core.inputs import checked_box, checked_frame, checked_mark, checked_time
@@ -19,7 +21,7 @@ from srrt_core.models import Model, Plan
 from srrt_core.motion import Motion, roomy
 from srrt_core.overview import Overview
 from srrt_core.palette import Palette, colours_in
-from srrt_core.regulators import Glance, Regulator
+from srrt_core.regulators import Regulator
 from srrt_core.regulators.fixed import FixedRadius
 from srrt_core.settings import TrackerSettings
 from srrt_core.sweep import Sweep
@@ -76,9 +78,10 @@ class Tracker:
         return self._model.segmenter is not None
 
     @property
-    def glance(self) -> Glance | None:
-        """What a `Pacer` asks where optical flow fails."""
-        return self._model.glance
+    def spotter(self) -> Spotter | None:
+        """What a `Pacer` asks where optical flow fails, while another thread updates."""
+        spot, target = self._model.spot, self._target
+        return partial(spot, target.memory) if spot and target else None
 
     def spawn(self) -> Tracker:
         """A tracker for another target, with these settings and on these loaded networks."""

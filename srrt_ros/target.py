@@ -18,7 +18,7 @@ from srrt_ros.messages import answer_fields
 
 @dataclass(eq=False)
 class Target:
-    """Only the search thread touches `tracker`."""
+    """Only the search thread changes `tracker`."""
 
     id: str
     tracker: Tracker

@@ -47,7 +47,7 @@ class Worker:
         self._clock, self._log = node.get_clock(), node.get_logger()
         self._inbox, self._parameters, self._outputs = inbox, parameters, outputs
         self._publisher = node.create_publisher(TrackArray, "~/tracks", 10)
-        self._pacer = Pacer[Target](tracker.glance)
+        self._pacer = Pacer[Target](lambda target: target.tracker.spotter)
         self.roster = Roster(tracker, inbox, self._pacer.thread, parameters, events)
         self.tally = Tally()
         self._handled = -1  # the number of the last image that was answered or dropped

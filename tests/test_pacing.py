@@ -1,11 +1,14 @@
 import threading
+from dataclasses import replace
+from unittest.mock import patch
 
 import cv2
 import numpy as np
 import pytest
 
-from srrt_core import Box, State, Track
-from srrt_core.pacing import PacedTracker, Pacer, Source
+from srrt_core import Box, State, Track, Tracker
+from srrt_core.carrying import Source
+from srrt_core.pacing import PacedTracker, Pacer
 
 TEXTURE = cv2.resize(np.random.default_rng(0).integers(0, 200, (40, 50, 3), np.uint8), (320, 240))
 LOST = Track(State.LOST, None, 0.1, 6, Box(0, 0, 99, 99))
@@ -24,7 +27,7 @@ def found(number, y=100):
 class SlowTracker:
     """Each search lasts until the test lets it end. A frame's time is its number."""
 
-    glance = None
+    spotter = None
 
     def __init__(self):
         self.searched, self.answer = [], found
@@ -95,11 +98,47 @@ def test_it_waits_rather_than_repeat_a_box_that_nothing_can_follow(paced, slow):
     assert paced.update(TEXTURE[::-1], 2) == found(2, y=30)
 
 
-def test_a_glance_answers_where_flow_fails(slow):
-    slow.glance = lambda before, box, after: box._replace(y=7)
-    paced = PacedTracker(slow, deadline=0.001)
-    paced.update(frame(0), 0)
-    assert paced.update(TEXTURE[::-1], 1).box == found(0, y=7).box
+def test_the_spotter_answers_where_flow_fails(paced, slow):
+    slow.spotter = lambda image, box: box._replace(y=7)
+    assert paced.update(TEXTURE[::-1], 2).box == pytest.approx(found(1, y=7).box, abs=0.5)
+
+
+def test_a_target_that_the_spotter_cannot_see_is_lost_at_once_and_until_it_can(paced, slow):
+    slow.spotter = lambda image, box: None
+    # Flow would follow the second of these frames, and with it whatever hides the target.
+    for number, image in enumerate([TEXTURE[::-1], frame(1)], 2):
+        track = paced.update(image, number)
+        assert (track.state, track.box, track.score, track.mask) == (State.LOST, None, 0, None)
+    slow.spotter = lambda image, box: box.shifted(0, 9)
+    track = paced.update(frame(4), 4)
+    assert (*track.box, track.score) == pytest.approx((*found(1, y=109).box, 0.9), abs=0.5)
+
+
+def test_the_spotter_never_overrules_the_trackers_loss(paced, slow):
+    slow.spotter, slow.answer = lambda image, box: box, lambda number: LOST
+    end_search(paced, slow)
+    assert paced.update(frame(2), 2) == LOST
+
+
+def test_a_late_result_elsewhere_is_brought_up_to_date_in_two_looks(paced, slow):
+    for number in range(2, 12):
+        paced.update(frame(number), number)
+    slow.spotter = lambda image, box: box.shifted(0, 1)
+    slow.answer = lambda number: replace(found(1), box=Box(200, 20, 40, 40))
+    end_search(paced, slow)
+    with patch("srrt_core.carrying.follow_by_flow", return_value=None):
+        assert paced.update(frame(12), 12).box == (200, 20 + 2 + 1, 40, 40)
+
+
+@pytest.mark.parametrize("model", ["sam2", "lite"])
+def test_the_shipped_models_spot_their_target_and_nothing_else(model, sam2, small_flyover):
+    tracker = sam2.spawn() if model == "sam2" else Tracker(model)
+    assert tracker.spotter is None
+    first = small_flyover.boxes[0]
+    tracker.init(small_flyover.frame(0), first)
+    later, box = small_flyover.frame(5), small_flyover.boxes[5]
+    assert tracker.spotter(later, box.shifted(box.width / 2, 0)).overlap(box) > 0.6
+    assert tracker.spotter(later, box.shifted(0, -4 * box.height)) is None
 
 
 def test_it_waits_for_the_tracker_when_the_frames_change_size(paced, slow):
@@ -111,7 +150,7 @@ def test_it_waits_for_the_tracker_when_the_frames_change_size(paced, slow):
 @pytest.fixture
 def ask(slow):
     """Gives the source of each target's answer, from a pacer whose first search is over."""
-    pacer = Pacer()
+    pacer = Pacer(lambda target: None)
 
     def ask(number, targets="a"):
         def search():

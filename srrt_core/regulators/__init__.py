@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from srrt_core.bases import Candidate
 from srrt_core.geometry import Box, Image
-
-Glance = Callable[[Image, Box, Image], Box | None]
-"""Where a box of one frame is in another, roughly but at once; None if it is not sure."""
 
 
 def wide_enough(radii: Sequence[float], needed: float) -> float:

@@ -94,5 +94,4 @@ def test_the_shipped_network_sees_a_jump_and_a_disappearance(small_flyover):
     jump = round(box.width)
     jumped, blank = np.roll(picture, jump, axis=1), np.full_like(picture, 120)
     assert [started.verdict(each, box).chosen for each in (picture, jumped, blank)] == [0, 1, 3]
-    assert learned.glance(picture, box, jumped).overlap(box._replace(x=box.x + jump)) > 0.6
-    assert learned.glance(picture, box, blank) is None
+    assert started.verdict(jumped, box).place.overlap(box.shifted(jump, 0)) > 0.6

@@ -98,7 +98,7 @@ class Bench:
         segmenter = self.base if masks else None
         rule = ConfidenceRule((3.0, 6.0))
         model = model or Model(
-            self.base, rule, weights_hash="f00d", segmenter=segmenter, glance=lambda _, box, __: box
+            self.base, rule, weights_hash="f00d", segmenter=segmenter, spot=lambda _, __, box: box
         )
         # Nothing is late, stale or forgotten unless a test asks for it, however slow the machine.
         patient = ["deadline:=1000.0", "stale_timeout:=1000.0", "history_seconds:=1000"]

@@ -21,9 +21,6 @@ from srrt_core.regulators.learned.settings import (
 )
 from srrt_core.runtime import Array, Program
 
-# The certainty that a glance needs. Raising it gives fewer answers, and fewer off the target.
-_SURE_GLANCE = 0.8
-
 
 class Verdict(NamedTuple):
     chosen: int
@@ -79,11 +76,6 @@ class LearnedRegulator(Regulator):
         if not self.settings.points:
             return Verdict(chosen, expected, 0.0)
         return Verdict(chosen, *_likeliest(places, expected))
-
-    def glance(self, before: Image, box: Box, after: Image) -> Box | None:
-        """A `Glance`, which needs no started regulator."""
-        verdict = self.started(before, roomy(box)).verdict(after, roomy(box))
-        return box.moved_to(*verdict.place.centre) if verdict.certainty >= _SURE_GLANCE else None
 
     def serving(self, verdict: Verdict) -> float:
         return wide_enough(self.radii, CLASSES[verdict.chosen])

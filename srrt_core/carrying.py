@@ -1,0 +1,70 @@
+"""Takes a tracker's answer on into newer frames, while the tracker itself is busy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Any
+
+from srrt_core.bases import BaseTracker, Query
+from srrt_core.flow import follow_by_flow
+from srrt_core.geometry import Box, Image, SearchRegion
+from srrt_core.motion import roomy
+from srrt_core.track import State, Track
+
+_RADIUS = 2.5
+_SPOTTED = 0.4  # the score that it needs. Raising it gives more `LOST`, and fewer wrong boxes.
+
+Spotter = Callable[[Image, Box], Box | None]
+"""Where one target is near this box, by a quick look that changes nothing; None if unseen."""
+
+
+def spot(base: BaseTracker, memory: Any, frame: Image, box: Box) -> Box | None:
+    query = Query(memory, SearchRegion(roomy(box), _RADIUS), thorough=True, rough=True)
+    [sighting] = base.search(frame, [query])
+    best = max(sighting.candidates, key=lambda each: each.score, default=None)
+    return best.box if best and best.score >= _SPOTTED else None
+
+
+class Source(Enum):
+    SEARCHED = auto()
+    """The tracker's own answer for this frame."""
+    CARRIED = auto()
+    """Its last answer, moved here by flow or a spotter; or lost, if they cannot see the target."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    track: Track
+    source: Source
+    frame: Image
+    last_seen: Answer | None = None
+    """The last with a box, if it is the spotter and not the tracker that has lost the target."""
+
+    def into(self, frame: Image, spotter: Spotter | None) -> Answer | None:
+        """None if only the tracker can tell. Flow fails on many a target that is in plain view."""
+        seen = self.last_seen or self
+        box = seen.track.box
+        if box is None:
+            return Answer(self.track, Source.CARRIED, frame)
+        if frame.shape != seen.frame.shape:
+            return None
+        place = None
+        if seen is self:
+            place = follow_by_flow(self.frame, box, self.track.silhouette, frame)
+        place = place or (spotter(frame, box) if spotter else None)
+        moved = seen.moved(place, frame) if place else None
+        if moved or spotter is None:
+            return moved
+        lost = replace(seen.track, state=State.LOST, box=None, score=0.0, silhouette=None)
+        return Answer(lost, Source.CARRIED, frame, seen)
+
+    def moved(self, place: Box, frame: Image) -> Answer | None:
+        track, visible = self.track, place.intersection(Box.of_frame(frame))
+        if track.box is None or not visible.area:
+            return None
+        region = track.region.relative_to(track.box).placed_in(place)
+        silhouette = track.silhouette and track.silhouette.moved(track.box, place)
+        moved = replace(track, box=visible, region=region, silhouette=silhouette)
+        return Answer(moved, Source.CARRIED, frame)
