@@ -26,8 +26,8 @@ uint32 times_refound
 # Where this answer comes from:
 # the library's tracker was given this image and answered in time, so the last step is this answer;
 uint8 SEARCHED=0
-# the library was busy, with this image or an earlier one, and optical flow or the learned
-# regulator moved its last answer here (a LOST answer is repeated);
+# the library was busy, with this image or an earlier one, and its last answer was moved here,
+# or is LOST because it was so already or a quick look cannot see the target;
 uint8 CARRIED=1
 # the target was started on this image;
 uint8 STARTED=2

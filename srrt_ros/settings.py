@@ -24,7 +24,7 @@ class NodeSettings:
     """Each field's metadata holds its `type`, `help` and, in words, what is `allowed`."""
 
     deadline: float = _amount(
-        0.01, "seconds to wait for the network before optical flow answers for an image"
+        0.01, "seconds to wait for the network before the box is carried into an image"
     )
     stale_timeout: float = _amount(
         0.5, "seconds without a usable image before the targets are reported lost"
