@@ -9,12 +9,14 @@ from typing import Any
 
 from srrt_core.bases import BaseTracker, Query
 from srrt_core.flow import follow_by_flow
-from srrt_core.geometry import Box, Image, SearchRegion
+from srrt_core.geometry import SAME_OBJECT, Box, Image, SearchRegion
 from srrt_core.motion import roomy
+from srrt_core.overview import Overview, pan_between
 from srrt_core.track import State, Track
 
 _RADIUS = 2.5
 _SPOTTED = 0.4  # the score that it needs. Raising it gives more `LOST`, and fewer wrong boxes.
+_LOOKS_APART = 3  # frames, for an unseen target. More looks would starve the search that it needs.
 
 Spotter = Callable[[Image, Box], Box | None]
 """Where one target is near this box, by a quick look that changes nothing; None if unseen."""
@@ -25,6 +27,14 @@ def spot(base: BaseTracker, memory: Any, frame: Image, box: Box) -> Box | None:
     [sighting] = base.search(frame, [query])
     best = max(sighting.candidates, key=lambda each: each.score, default=None)
     return best.box if best and best.score >= _SPOTTED else None
+
+
+def _after_jerk(last: Image, box: Box, frame: Image, spotter: Spotter) -> Box | None:
+    """A second look, where the scenery has gone, if that is out of the first one's reach."""
+    shift = pan_between(Overview.of(last), Overview.of(frame)).shift
+    if shift is None or box.shifted(*shift).overlap(box) >= SAME_OBJECT:
+        return None
+    return spotter(frame, box.shifted(*shift))
 
 
 class Source(Enum):
@@ -41,6 +51,7 @@ class Answer:
     frame: Image
     last_seen: Answer | None = None
     """The last with a box, if it is the spotter and not the tracker that has lost the target."""
+    unseen_frames: int = 0
 
     def into(self, frame: Image, spotter: Spotter | None) -> Answer | None:
         """None if only the tracker can tell. Flow fails on many a target that is in plain view."""
@@ -53,12 +64,13 @@ class Answer:
         place = None
         if seen is self:
             place = follow_by_flow(self.frame, box, self.track.silhouette, frame)
-        place = place or (spotter(frame, box) if spotter else None)
+        if place is None and spotter and self.unseen_frames % _LOOKS_APART == 0:
+            place = spotter(frame, box) or _after_jerk(seen.frame, box, frame, spotter)
         moved = seen.moved(place, frame) if place else None
         if moved or spotter is None:
             return moved
         lost = replace(seen.track, state=State.LOST, box=None, score=0.0, silhouette=None)
-        return Answer(lost, Source.CARRIED, frame, seen)
+        return Answer(lost, Source.CARRIED, frame, seen, self.unseen_frames + 1)
 
     def moved(self, place: Box, frame: Image) -> Answer | None:
         track, visible = self.track, place.intersection(Box.of_frame(frame))

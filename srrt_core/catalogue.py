@@ -72,7 +72,6 @@ MODELS = {
             odds=Odds(-1.1, 8.18, -3.81),
         ),
         carry=9,
-        spots=True,
         weights=PackagedFile("lite"),
         network=lite_passes.network,
     ),

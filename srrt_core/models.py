@@ -43,7 +43,7 @@ class Model:
     weights_hash: str = ""
     segmenter: Segmenter | None = None
     spot: Callable[[Any, Image, Box], Box | None] | None = None
-    """Given a target's memory, its `Spotter`."""
+    """Given a target's memory, its `Spotter`. Only a scout is much quicker than a search."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ class Plan:
             self.device,
             self.weights_hash,
             base if isinstance(base, Segmenter) else None,
-            partial(spot, joined) if recipe.spots or recipe.scout else None,
+            partial(spot, joined) if recipe.scout else None,
         )
         _warm_up(model)
         return model

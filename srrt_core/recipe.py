@@ -30,8 +30,6 @@ class Recipe:
     """The usual `carry`. Raising it saves searches, and lets the box's size lag."""
     scout: str | None = None
     """A cheaper model that searches first, and carries the easy frames in place of correlation."""
-    spots: bool = False
-    """As with a scout, a rough search is quick and may run beside another, to carry live boxes."""
     weights: HubFile | PackagedFile | None = None
     network: Callable[[Path, str, Path | None], Network] | None = None
     """From the weights' file, their hash and their ranges."""

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from srrt_core import Box, State, Track, Tracker
+from srrt_core import Box, State, Track
 from srrt_core.carrying import Source
 from srrt_core.pacing import PacedTracker, Pacer
 
@@ -105,13 +105,19 @@ def test_the_spotter_answers_where_flow_fails(paced, slow):
 
 def test_a_target_that_the_spotter_cannot_see_is_lost_at_once_and_until_it_can(paced, slow):
     slow.spotter = lambda image, box: None
-    # Flow would follow the second of these frames, and with it whatever hides the target.
-    for number, image in enumerate([TEXTURE[::-1], frame(1)], 2):
+    # Flow would follow the later of these frames, and with them whatever hides the target.
+    for number, image in enumerate([TEXTURE[::-1], frame(1), frame(1)], 2):
         track = paced.update(image, number)
         assert (track.state, track.box, track.score, track.mask) == (State.LOST, None, 0, None)
     slow.spotter = lambda image, box: box.shifted(0, 9)
-    track = paced.update(frame(4), 4)
+    track = paced.update(frame(5), 5)
     assert (*track.box, track.score) == pytest.approx((*found(1, y=109).box, 0.9), abs=0.5)
+
+
+def test_after_a_jerk_the_spotter_looks_where_the_scenery_went(paced, slow):
+    truth = found(31).box
+    slow.spotter = lambda image, box: truth if box.overlap(truth) > 0.7 else None
+    assert paced.update(frame(31), 2).box == truth
 
 
 def test_the_spotter_never_overrules_the_trackers_loss(paced, slow):
@@ -130,9 +136,8 @@ def test_a_late_result_elsewhere_is_brought_up_to_date_in_two_looks(paced, slow)
         assert paced.update(frame(12), 12).box == (200, 20 + 2 + 1, 40, 40)
 
 
-@pytest.mark.parametrize("model", ["sam2", "lite"])
-def test_the_shipped_models_spot_their_target_and_nothing_else(model, sam2, small_flyover):
-    tracker = sam2.spawn() if model == "sam2" else Tracker(model)
+def test_the_default_model_spots_its_target_and_nothing_else(sam2, small_flyover):
+    tracker = sam2.spawn()
     assert tracker.spotter is None
     first = small_flyover.boxes[0]
     tracker.init(small_flyover.frame(0), first)
