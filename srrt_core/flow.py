@@ -21,8 +21,8 @@ _CONTRAST = 40
 _ROUND_TRIP_ERROR = 1.0
 _SPREAD = 3.0  # in patch pixels, how far a point's shift may be from the median and still agree
 # Of the points, and of the box's pixels before and after. Raising them hands more frames back.
-_LEAST_AGREEMENT = 0.7
-_LEAST_CORRELATION = 0.8
+_LEAST_AGREEMENT = 0.4
+_LEAST_CORRELATION = 0.75
 
 
 def _grey(frame: Image, area: Box) -> Image:
