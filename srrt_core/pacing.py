@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 from typing import Generic, TypeVar
 
 from srrt_core.carrying import Answer, Source, Spotter
@@ -112,7 +113,8 @@ def _carried(searched: Answer, frames: list[Image], spotter: Spotter | None) -> 
         frames = [frames[len(frames) // 2 - 1], frames[-1]]
     answer: Answer | None = searched
     for frame in frames:
-        answer = answer.into(frame, spotter) if answer else None
+        # Each gets a look, even if the last one failed.
+        answer = replace(answer, unseen_frames=0).into(frame, spotter) if answer else None
     return answer
 
 

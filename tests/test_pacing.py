@@ -136,6 +136,16 @@ def test_a_late_result_elsewhere_is_brought_up_to_date_in_two_looks(paced, slow)
         assert paced.update(frame(12), 12).box == (200, 20 + 2 + 1, 40, 40)
 
 
+def test_the_second_of_those_looks_is_taken_though_the_first_saw_nothing(paced, slow):
+    for number in range(2, 12):
+        paced.update(frame(number), number)
+    slow.spotter = lambda image, box: box if np.array_equal(image, frame(11)) else None
+    slow.answer = lambda number: replace(found(1), box=Box(200, 20, 40, 40))
+    end_search(paced, slow)
+    with patch("srrt_core.carrying.follow_by_flow", side_effect=[None, Box(9, 9, 40, 40)]):
+        assert paced.update(frame(12), 12).box == (9, 9, 40, 40)
+
+
 def test_the_default_model_spots_its_target_and_nothing_else(sam2, small_flyover):
     tracker = sam2.spawn()
     assert tracker.spotter is None
