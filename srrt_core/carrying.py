@@ -8,13 +8,13 @@ from enum import Enum, auto
 from typing import Any
 
 from srrt_core.bases import BaseTracker, Query
+from srrt_core.bases.duet import SCOUT_RADIUS
 from srrt_core.flow import follow_by_flow
 from srrt_core.geometry import SAME_OBJECT, Box, Image, SearchRegion
 from srrt_core.motion import roomy
 from srrt_core.overview import Overview, pan_between
 from srrt_core.track import State, Track
 
-_RADIUS = 2.5
 _SPOTTED = 0.4  # the score that it needs. Raising it gives more `LOST`, and fewer wrong boxes.
 _LOOKS_APART = 3  # frames, for an unseen target. More looks would starve the search that it needs.
 
@@ -23,7 +23,7 @@ Spotter = Callable[[Image, Box], Box | None]
 
 
 def spot(base: BaseTracker, memory: Any, frame: Image, box: Box) -> Box | None:
-    query = Query(memory, SearchRegion(roomy(box), _RADIUS), thorough=True, rough=True)
+    query = Query(memory, SearchRegion(roomy(box), SCOUT_RADIUS), thorough=True, rough=True)
     [sighting] = base.search(frame, [query])
     best = max(sighting.candidates, key=lambda each: each.score, default=None)
     return best.box if best and best.score >= _SPOTTED else None
@@ -53,16 +53,18 @@ class Answer:
     """The last with a box, if it is the spotter and not the tracker that has lost the target."""
     unseen_frames: int = 0
 
-    def into(self, frame: Image, spotter: Spotter | None) -> Answer | None:
+    def into(self, frame: Image, spotter: Spotter | None, may_flow: bool = True) -> Answer | None:
         """None if only the tracker can tell. Flow fails on many a target that is in plain view."""
         seen = self.last_seen or self
         box = seen.track.box
+        if not (may_flow or spotter):
+            return None
         if box is None:
             return Answer(self.track, Source.CARRIED, frame)
         if frame.shape != seen.frame.shape:
             return None
         place = None
-        if seen is self:
+        if seen is self and may_flow:
             place = follow_by_flow(self.frame, box, self.track.silhouette, frame)
         if place is None and spotter and self.unseen_frames % _LOOKS_APART == 0:
             place = spotter(frame, box) or _after_jerk(seen.frame, box, frame, spotter)

@@ -13,8 +13,7 @@ from srrt_core.inputs import checked_frame, checked_time
 from srrt_core.track import Track
 from srrt_core.tracker import Tracker
 
-# Frames answered during one search. Raising it suits slower computers, and leaves a box unchecked
-# for longer.
+# Frames that flow may answer during one search before a network must look, and that are held.
 _MOST_FRAMES_AHEAD = 15
 # The overlap from which a search only corrects the box that was carried meanwhile. Raising it has
 # more results carried through those frames anew, which delays an answer.
@@ -56,6 +55,8 @@ class Pacer(Generic[Key]):
         whole = True
         if self._search:
             if not self._search.done() and self._carry(frame):
+                if len(self._frames) >= _MOST_FRAMES_AHEAD:
+                    del self._frames[1::2]  # there are spotters, which need only a few
                 self._frames.append(frame)
                 return self._answers
             whole = self._collect(self._search, targets)
@@ -76,11 +77,11 @@ class Pacer(Generic[Key]):
 
     def _carry(self, frame: Image) -> bool:
         """Every answer into this frame, or else none of them."""
-        if not self._answers or len(self._frames) >= _MOST_FRAMES_AHEAD:
+        if not self._answers:
             return False
-        carried = {}
+        carried, may_flow = {}, len(self._frames) < _MOST_FRAMES_AHEAD
         for key, answer in self._answers.items():
-            if not (moved := answer.into(frame, self._spotter_of(key))):
+            if not (moved := answer.into(frame, self._spotter_of(key), may_flow)):
                 return False
             carried[key] = moved
         self._answers = carried

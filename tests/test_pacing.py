@@ -200,6 +200,19 @@ def test_flow_never_runs_far_ahead_of_the_tracker(paced, slow):
     assert paced.update(frame(16), 16) == LOST
 
 
+def test_with_a_spotter_a_long_search_holds_up_no_frame_and_flow_is_checked(paced, slow):
+    looked = []
+    slow.spotter = lambda image, box: looked.append(number) or box.shifted(2, 0)
+    for number in range(2, 40):
+        assert paced.update(frame(number), number).box == pytest.approx(found(number).box, abs=1)
+        assert len(paced._pacer._frames) <= 15
+    assert (looked, slow.searched) == ([16, 23, 30, 37], [0, 1])
+    slow.answer = lambda number: found(number, y=30)
+    end_search(paced, slow)
+    slow.spotter = lambda image, box: box
+    assert paced.update(frame(40), 40).box.y == pytest.approx(30, abs=2)
+
+
 def test_within_the_deadline_every_answer_is_the_trackers_own(slow):
     slow.may_end.release(4)
     paced = PacedTracker(slow, deadline=60)

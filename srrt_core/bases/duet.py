@@ -11,7 +11,7 @@ from srrt_core.bases.fusion import FAINT, Evidence, fuse
 from srrt_core.geometry import Box, Image, SearchRegion
 from srrt_core.track import Silhouette
 
-_SCOUT_RADIUS = 2.5  # within a narrow search. It sees best so, and in doubt the expert sees it all.
+SCOUT_RADIUS = 2.5  # within a narrow search. It sees best so, and in doubt the expert sees it all.
 # What the scout needs to answer alone, besides no rival: a score, no sudden drop in it, and an
 # overlap with the expected box. Stricter ones cost time.
 _SURE, _DROP, _STEADY = 0.65, 0.08, 0.4
@@ -94,8 +94,8 @@ class Duet:
 def _errand(query: Query) -> Query:
     """For the scout."""
     region = query.region
-    if _SCOUT_RADIUS < region.radius <= gaze.WIDEST:
-        region = replace(region, radius=_SCOUT_RADIUS)
+    if SCOUT_RADIUS < region.radius <= gaze.WIDEST:
+        region = replace(region, radius=SCOUT_RADIUS)
     return replace(query, memory=query.memory.scout, region=region)
 
 
