@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 import sys
+from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -15,6 +18,10 @@ from torch.utils.data import DataLoader, Dataset
 from srrt_core.runtime import Array
 from srrt_core.training.corpus import Corpus
 from srrt_core.training.lessons import Lesson
+
+Batch = TypeVar("Batch")
+
+_ECHO_SPACING = 32  # batches. Raising it makes an echo fresher, and takes more of the GPU's memory.
 
 
 @dataclass(frozen=True)
@@ -42,3 +49,12 @@ class Batches(Dataset[Mapping[str, Array]]):
             # For the changes of light, which the device draws.
             torch.manual_seed(np.random.SeedSequence([*self.seed, step]).generate_state(1).item())
             yield {key: tensor.to(device, non_blocking=True) for key, tensor in batch.items()}
+
+
+def echoed(batches: Iterator[Batch], echoes: int) -> Iterator[Batch]:
+    """Each batch, and then `echoes` of those before it, evenly spaced."""
+    recent: deque[Batch] = deque(maxlen=echoes * _ECHO_SPACING)
+    for batch in batches:
+        yield batch
+        yield from itertools.islice(recent, _ECHO_SPACING - 1, None, _ECHO_SPACING)
+        recent.appendleft(batch)

@@ -28,7 +28,15 @@ PRESETS: dict[str, dict[str, Lesson]] = {
         ),
         "gpu": LiteLesson(
             LiteSettings(),
-            Schedule(60_000, batch=32, rate=2e-3, pretrained_rate=6e-4, weight_decay=0.05),
+            Schedule(
+                60_000,
+                batch=64,
+                rate=2e-3,
+                pretrained_rate=6e-4,
+                weight_decay=0.05,
+                echoes=2,
+                replayable=True,
+            ),
         ),
     },
     "regulator": {

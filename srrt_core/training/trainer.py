@@ -7,25 +7,27 @@ import logging
 import pickle
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from tensorboardX import SummaryWriter
-from torch import Tensor, nn
+from torch import nn
 from tqdm import tqdm
 
 from srrt_core.checkpoint import Checkpoint
 from srrt_core.files import write_whole
 from srrt_core.runtime.calibration import RangeRecorder
 from srrt_core.runtime.ranges import EVERY_PASS
-from srrt_core.training.batches import Batches
+from srrt_core.training.batches import Batches, echoed
 from srrt_core.training.corpus import Corpus
 from srrt_core.training.lessons import Lesson
 from srrt_core.training.optimisers import make_optimisers, set_rates
 from srrt_core.training.precision import Assessed
+from srrt_core.training.replay import Replayed, Tensors
 from srrt_core.training.team import Team
 
 logger = logging.getLogger(__name__)
@@ -79,7 +81,7 @@ class Trainer:
         self._optimisers = make_optimisers(network, pretrained, run.lesson.schedule)
         self._scaler = torch.GradScaler(enabled=team.device.type == "cuda")
         self._training, self._validation = run.corpus.split()
-        self._held_out: list[dict[str, Tensor]] = []
+        self._held_out: list[Tensors] = []
         self._step, self._seconds = 0, 0.0
         if saved:
             self._step, self._seconds = saved["step"], saved["seconds"]
@@ -104,7 +106,7 @@ class Trainer:
                 pass
             return {}
         saved, validations = time.monotonic(), int(self._done * _VALIDATIONS)
-        recent: list[dict[str, Tensor]] = []
+        recent: list[Tensors] = []
         bar = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
         with (
             SummaryWriter(str(run_folder(self._run.out)), purge_step=self._step + 1) as curves,
@@ -127,17 +129,19 @@ class Trainer:
                     saved = time.monotonic()
             return self._plot(curves, "validation", self._finish())
 
-    def _steps(self) -> Iterator[dict[str, Tensor]]:
+    def _steps(self) -> Iterator[Tensors]:
         run, team = self._run, self._team
         assessed = team.synchronised(self._assessed)
+        learn: Callable[[Tensors], Tensors] = partial(self._learn, assessed)
+        if run.lesson.schedule.replayable and team.device.type == "cuda" and team.size == 1:
+            learn = Replayed(learn, team.device)
         source = Batches(run.lesson, self._training, (run.seed, 1 + team.rank))
         batches = source.on(team.device, range(self._step, sys.maxsize), run.workers)
+        batches = echoed(batches, run.lesson.schedule.echoes)
         began = time.monotonic() - self._seconds
         while self._done < 1:
             set_rates(self._optimisers, run.lesson.schedule, self._done)
-            figures = assessed(next(batches))
-            self._network.zero_grad()
-            self._scaler.scale(figures["loss"]).backward()
+            figures = learn(next(batches))
             for optimiser in self._optimisers:
                 self._scaler.unscale_(optimiser)
             nn.utils.clip_grad_norm_(self._network.parameters(), _LARGEST_GRADIENT)
@@ -146,7 +150,14 @@ class Trainer:
             self._scaler.update()
             self._step += 1
             self._seconds = team.agreed(time.monotonic() - began)
-            yield {name: value.detach() for name, value in figures.items()}
+            yield figures
+
+    def _learn(self, assessed: nn.Module, batch: Tensors) -> Tensors:
+        """Leaves the gradients in the tensors that they were in, which is where a graph writes."""
+        figures = assessed(batch)
+        self._network.zero_grad(set_to_none=False)
+        self._scaler.scale(figures["loss"]).backward()
+        return {name: value.detach() for name, value in figures.items()}
 
     def _plot(
         self, curves: SummaryWriter, part: str, figures: dict[str, float]
@@ -212,7 +223,7 @@ class Trainer:
         return state
 
 
-def _means(figures: list[dict[str, Tensor]]) -> dict[str, float]:
+def _means(figures: list[Tensors]) -> dict[str, float]:
     means = {name: torch.stack([each[name] for each in figures]).mean() for name in figures[0]}
     if not means["loss"].isfinite():
         raise ValueError("the loss is no longer finite; start afresh with a lower --rate")

@@ -26,6 +26,10 @@ class Schedule:
     """The shares of the run at which the rates fall tenfold. Without any, they fall steadily."""
     orthogonalise: bool = True
     """Muon for the new layers' matrices, which needs fewer samples; or else AdamW throughout."""
+    echoes: int = 0
+    """Steps on recent batches for each new one. A GPU learns faster than scenes can be drawn."""
+    replayable: bool = False
+    """Batches have few shapes and the loss reads no value on the host, so a graph can hold it."""
 
 
 class Lesson(Protocol):

@@ -157,7 +157,8 @@ def _overlaps(corners: Tensor, truth: Tensor) -> tuple[Tensor, Tensor]:
     """IoU and generalised IoU."""
 
     def area(start: Tensor, end: Tensor) -> Tensor:
-        return (end - start).clamp(min=0).prod(-1)
+        width, height = (end - start).clamp(min=0).unbind(-1)
+        return width * height  # the gradient of `prod` reads a value on the host
 
     (start, end), (true_start, true_end) = corners.split(2, -1), truth.split(2, -1)
     shared = area(start.maximum(true_start), end.minimum(true_end))
