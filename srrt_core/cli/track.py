@@ -26,7 +26,7 @@ from srrt_core.console.footage import OperatedFootage
 from srrt_core.console.options import add_console_options
 from srrt_core.datasets.folders import split_part
 from srrt_core.datasets.footage import Footage, choose_footage
-from srrt_core.datasets.frames import is_camera
+from srrt_core.datasets.frames import is_camera, is_video
 from srrt_core.datasets.layouts import find_sequences, plain
 from srrt_core.datasets.source import Frame
 from srrt_core.datasets.track_file import COLUMNS
@@ -80,6 +80,8 @@ def _track(arguments: argparse.Namespace) -> None:
     settings = tracker_settings(arguments)
     footage = _choose_footage(arguments)
     _check_outputs([file for file in (arguments.out, arguments.render) if file], footage)
+    if arguments.out and is_video(arguments.out):
+        raise ValueError(f"--out writes a CSV file; for a video, give --render {arguments.out}")
     tally = _Tally()
     with ExitStack() as stack:
         rate = footage.frames.rate / arguments.every

@@ -124,6 +124,7 @@ def test_rows_and_video_survive_an_interruption(tracker, tmp_path, stop):
         ("clip --render link.mp4", "part of the input"),
         ("clip --out clip/groundtruth.txt", "part of the input"),
         ("clip --out a.mp4 --render ./a.mp4", "the same file"),
+        ("clip --out a.mp4", "give --render a.mp4"),
         ("clip --out nowhere/t.csv", "no folder nowhere"),
         ("clip --render t.gif --out old.csv", "must end in"),
     ],
