@@ -17,6 +17,7 @@ from srrt_core.track import State, Track
 
 _SPOTTED = 0.4  # the score that it needs. Raising it gives more `LOST`, and fewer wrong boxes.
 _LOOKS_APART = 3  # frames, for an unseen target. More looks would starve the search that it needs.
+_MOST_FLOWED = 3  # frames between looks. Flow follows the scenery just as well as the target.
 
 Spotter = Callable[[Image, Box], Box | None]
 """Where one target is near this box, by a quick look that changes nothing; None if unseen."""
@@ -52,33 +53,33 @@ class Answer:
     last_seen: Answer | None = None
     """The last with a box, if it is the spotter and not the tracker that has lost the target."""
     unseen_frames: int = 0
+    flowed_frames: int = 0
 
-    def into(self, frame: Image, spotter: Spotter | None, may_flow: bool = True) -> Answer | None:
+    def into(self, frame: Image, spotter: Spotter | None) -> Answer | None:
         """None if only the tracker can tell. Flow fails on many a target that is in plain view."""
         seen = self.last_seen or self
         box = seen.track.box
-        if not (may_flow or spotter):
-            return None
         if box is None:
             return Answer(self.track, Source.CARRIED, frame)
         if frame.shape != seen.frame.shape:
             return None
-        place = None
-        if seen is self and may_flow:
+        place, flowed = None, 0
+        if seen is self and not (spotter and self.flowed_frames >= _MOST_FLOWED):
             place = follow_by_flow(self.frame, box, self.track.silhouette, frame)
+            flowed = self.flowed_frames + 1 if place else 0
         if place is None and spotter and self.unseen_frames % _LOOKS_APART == 0:
             place = spotter(frame, box) or _after_jerk(seen.frame, box, frame, spotter)
-        moved = seen.moved(place, frame) if place else None
+        moved = seen.moved(place, frame, flowed) if place else None
         if moved or spotter is None:
             return moved
         lost = replace(seen.track, state=State.LOST, box=None, score=0.0, silhouette=None)
         return Answer(lost, Source.CARRIED, frame, seen, self.unseen_frames + 1)
 
-    def moved(self, place: Box, frame: Image) -> Answer | None:
+    def moved(self, place: Box, frame: Image, flowed_frames: int = 0) -> Answer | None:
         track, visible = self.track, place.intersection(Box.of_frame(frame))
         if track.box is None or not visible.area:
             return None
         region = track.region.relative_to(track.box).placed_in(place)
         silhouette = track.silhouette and track.silhouette.moved(track.box, place)
         moved = replace(track, box=visible, region=region, silhouette=silhouette)
-        return Answer(moved, Source.CARRIED, frame)
+        return Answer(moved, Source.CARRIED, frame, flowed_frames=flowed_frames)

@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
+from numbers import Real
+from time import monotonic
 from typing import Generic, TypeVar
 
 from srrt_core.carrying import Answer, Source, Spotter
 from srrt_core.geometry import Image
 from srrt_core.inputs import checked_frame, checked_time
 from srrt_core.track import Track
-from srrt_core.tracker import Tracker
+from srrt_core.tracker import Marking, Tracker
 
-# Frames that flow may answer during one search before a network must look, and that are held.
+# Frames that are held during one search. Without a spotter, flow answers no more than these.
 _MOST_FRAMES_AHEAD = 15
+_LONGEST_DEADLINE = 3600
 # The overlap from which a search only corrects the box that was carried meanwhile. Raising it has
 # more results carried through those frames anew, which delays an answer.
 _SAME_OBJECT = 0.5
@@ -79,9 +82,10 @@ class Pacer(Generic[Key]):
         """Every answer into this frame, or else none of them."""
         if not self._answers:
             return False
-        carried, may_flow = {}, len(self._frames) < _MOST_FRAMES_AHEAD
+        carried, is_overdue = {}, len(self._frames) >= _MOST_FRAMES_AHEAD
         for key, answer in self._answers.items():
-            if not (moved := answer.into(frame, self._spotter_of(key), may_flow)):
+            spotter = self._spotter_of(key)
+            if (is_overdue and not spotter) or not (moved := answer.into(frame, spotter)):
                 return False
             carried[key] = moved
         self._answers = carried
@@ -124,14 +128,17 @@ class PacedTracker:
 
     def __init__(self, tracker: Tracker, deadline: float) -> None:
         """`deadline` is the seconds to wait for the tracker's own answer."""
+        if not (isinstance(deadline, Real) and 0 <= deadline <= _LONGEST_DEADLINE):
+            raise ValueError(f"deadline must be 0 to {_LONGEST_DEADLINE} seconds, not {deadline!r}")
         self._tracker, self._deadline = tracker, deadline
-        self._pacer = Pacer[Tracker](lambda own: own.spotter)
+        self._pacer = Pacer[Marking | None](lambda _: tracker.spotter)
 
     def update(self, frame: Image, time: float | None = None) -> Track:
+        """Without a `time` the clock's is taken, since the tracker sees only some frames."""
         checked_frame(frame)
-        checked_time(time)
-        tracker = self._tracker
+        time = monotonic() if time is None else checked_time(time)
+        tracker, marking = self._tracker, self._tracker.marking
         answers = self._pacer.update(
-            frame, [tracker], lambda: [tracker.update(frame, time)], self._deadline
+            frame, [marking], lambda: [tracker.update(frame, time)], self._deadline
         )
-        return answers[tracker].track
+        return answers[marking].track

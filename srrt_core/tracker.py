@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -27,6 +28,13 @@ from srrt_core.settings import TrackerSettings
 from srrt_core.sweep import Sweep
 from srrt_core.target import Target
 from srrt_core.track import State, Track
+
+
+@dataclass(eq=False)
+class Marking:
+    """One `init`. An update writes into the one that it began with, so it cannot undo a later."""
+
+    target: Target
 
 
 class Tracker:
@@ -59,7 +67,7 @@ class Tracker:
         self._model = model if isinstance(model, Model) else Plan.of(settings).load()
         self._regulator = own or self._model.regulator
         self._patience = give_up_after or math.inf
-        self._target: Target | None = None
+        self.marking: Marking | None = None
         self.retune(radius=radius, redetect=redetect)
 
     @property
@@ -80,13 +88,13 @@ class Tracker:
     @property
     def spotter(self) -> Spotter | None:
         """What a `Pacer` asks where optical flow fails, while another thread updates."""
-        spot, target = self._model.spot, self._target
-        return partial(spot, target.memory) if spot and target else None
+        spot, marking = self._model.spot, self.marking
+        return partial(spot, marking.target.memory) if spot and marking else None
 
     def spawn(self) -> Tracker:
         """A tracker for another target, with these settings and on these loaded networks."""
         twin = copy.copy(self)
-        twin._target = None
+        twin.marking = None
         return twin
 
     def retune(self, *, radius: float | None, redetect: bool) -> None:
@@ -110,9 +118,10 @@ class Tracker:
         sweep, overview = Sweep.of(frame, drawn), Overview.of(frame)
         hindsight = Hindsight.of(Recollection(memory, judge))
         motion, alibis = Motion(drawn), Alibis.of(frame, drawn)
-        self._target = Target(
+        target = Target(
             memory, motion, judge, regulator, sweep, overview, hindsight, alibis, self._patience
         )
+        self.marking = Marking(target)
         return Track(State.TRACKING, drawn, 1.0, region.radius, region.box, first.silhouette)
 
     def update(self, frame: Image, time: float | None = None) -> Track:
@@ -143,11 +152,10 @@ def update_together(
     if len(set(trackers)) < len(trackers):
         raise ValueError("a tracker can be updated only once in a frame, and one is listed twice")
     overview, time = Overview.of(checked_frame(frame)), checked_time(time)
-    targets = {}
-    for tracker in trackers:
-        if tracker._target is None:
-            raise ValueError("there is no target yet: call init before update")
-        targets[tracker] = tracker._target.entering(overview, time)
+    markings = {tracker: tracker.marking for tracker in trackers if tracker.marking}
+    if len(markings) < len(trackers):
+        raise ValueError("there is no target yet: call init before update")
+    targets = {tracker: each.target.entering(overview, time) for tracker, each in markings.items()}
     outcomes: dict[Tracker, tuple[Target, Track]] = {}
     for gain in {target.correction for target in targets.values()}:
         shown = frame if gain == 1 else cv2.convertScaleAbs(frame, alpha=gain)
@@ -158,5 +166,5 @@ def update_together(
         }
         outcomes.update(zip(steps, loop.run_together([*steps.values()], base, shown), strict=True))
     for tracker, (target, _) in outcomes.items():
-        tracker._target = target
+        markings[tracker].target = target
     return [outcomes[tracker][1] for tracker in trackers]

@@ -27,7 +27,7 @@ def found(number, y=100):
 class SlowTracker:
     """Each search lasts until the test lets it end. A frame's time is its number."""
 
-    spotter = None
+    spotter = marking = None
 
     def __init__(self):
         self.searched, self.answer = [], found
@@ -206,11 +206,53 @@ def test_with_a_spotter_a_long_search_holds_up_no_frame_and_flow_is_checked(pace
     for number in range(2, 40):
         assert paced.update(frame(number), number).box == pytest.approx(found(number).box, abs=1)
         assert len(paced._pacer._frames) <= 15
-    assert (looked, slow.searched) == ([16, 23, 30, 37], [0, 1])
+    assert (looked, slow.searched) == (list(range(4, 40, 4)), [0, 1])
     slow.answer = lambda number: found(number, y=30)
     end_search(paced, slow)
     slow.spotter = lambda image, box: box
     assert paced.update(frame(40), 40).box.y == pytest.approx(30, abs=2)
+
+
+def test_flow_keeps_no_box_for_long_where_the_spotter_sees_no_target(paced, slow):
+    slow.spotter = lambda image, box: None
+    boxes = [paced.update(frame(number), number).box for number in range(2, 6)]
+    assert [box is None for box in boxes] == [False, False, True, True]
+
+
+def test_a_new_marking_is_not_undone_by_the_search_under_way(sam2, small_flyover):
+    tracker, picture, old = sam2.spawn(), small_flyover.frame(0), small_flyover.boxes[0]
+    paced, new = PacedTracker(tracker, deadline=0), Box(20, 20, 60, 60)
+    tracker.init(picture, old)
+    paced.update(picture)
+    began, may_end, base = threading.Event(), threading.Event(), tracker._model.base
+    search = base.search
+
+    def held(image, queries):
+        if not queries[0].rough and not began.is_set():
+            began.set()
+            may_end.wait(60)
+        return search(image, queries)
+
+    with patch.object(base, "search", held):
+        paced.update(picture)
+        assert began.wait(60)
+        tracker.init(picture, new)
+        may_end.set()
+        assert paced.update(picture).box.overlap(new) > 0.5
+    paced._pacer.interrupt()
+
+
+def test_a_frame_without_a_time_takes_the_clocks(slow):
+    slow.answer = lambda time: LOST
+    with patch("srrt_core.pacing.monotonic", return_value=12.5):
+        PacedTracker(slow, deadline=60).update(frame(0))
+    assert slow.searched == [12.5]
+
+
+@pytest.mark.parametrize("deadline", [-1, float("nan"), float("inf"), "x"])
+def test_a_bad_deadline_is_refused(slow, deadline):
+    with pytest.raises(ValueError, match="deadline must be"):
+        PacedTracker(slow, deadline)
 
 
 def test_within_the_deadline_every_answer_is_the_trackers_own(slow):

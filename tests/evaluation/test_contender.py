@@ -51,7 +51,7 @@ def test_further_targets_are_tracked_and_leave_the_first_ones_answer_alone(small
     for each in (alone, company):
         each.init(small_flyover.frame(0), small_flyover.boxes[0])
     assert company.update(small_flyover.frame(1)) == alone.update(small_flyover.frame(1))
-    assert len({each._target.motion.box for each in company._trackers}) == 3
+    assert len({each.marking.target.motion.box for each in company._trackers}) == 3
 
 
 def test_a_peers_fingerprint_follows_its_network_and_not_its_folder(shared_data, tmp_path):

@@ -81,8 +81,8 @@ def test_a_targets_memory_is_bounded(sam2, small_flyover):
     tracker = sam2.spawn()
     follow(tracker, small_flyover, range(1, 100))
     # The regulator's networks are shared, so only its references count.
-    references = [each.pixels for each in tracker._target.regulator.learned.references]
-    own = replace(tracker._target, regulator=references)
+    references = [each.pixels for each in tracker.marking.target.regulator.learned.references]
+    own = replace(tracker.marking.target, regulator=references)
     assert len(pickle.dumps(own)) < 2_000_000
 
 
