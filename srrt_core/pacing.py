@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
-from numbers import Real
 from time import monotonic
 from typing import Generic, TypeVar
 
@@ -128,7 +127,7 @@ class PacedTracker:
 
     def __init__(self, tracker: Tracker, deadline: float) -> None:
         """`deadline` is the seconds to wait for the tracker's own answer."""
-        if not (isinstance(deadline, Real) and 0 <= deadline <= _LONGEST_DEADLINE):
+        if not (isinstance(deadline, int | float) and 0 <= deadline <= _LONGEST_DEADLINE):
             raise ValueError(f"deadline must be 0 to {_LONGEST_DEADLINE} seconds, not {deadline!r}")
         self._tracker, self._deadline = tracker, deadline
         self._pacer = Pacer[Marking | None](lambda _: tracker.spotter)
