@@ -28,7 +28,7 @@ from srrt_core.runtime.cache import digest
 from srrt_core.runtime.devices import choose_device, choose_runtime, choose_threads
 from srrt_core.settings import TrackerSettings
 from srrt_core.thresholds import Thresholds
-from srrt_core.weights import HubFile, PackagedFile, find_ranges
+from srrt_core.weights import HubFile, PackagedFile, find_ranges, scout_weights
 
 
 @dataclass(frozen=True)
@@ -98,12 +98,10 @@ class Plan:
 
     @property
     def scout(self) -> Plan | None:
-        name = self.recipe.scout
-        return (
-            Plan.of(replace(self.settings, model=name, weights=None, device=self.torch_device))
-            if name
-            else None
-        )
+        if not (name := self.recipe.scout):
+            return None
+        own = replace(self.settings, model=name, weights=scout_weights(name))
+        return Plan.of(replace(own, device=self.torch_device))
 
     def _carried(self, base: BaseTracker) -> BaseTracker:
         carry = self.recipe.carry if self.settings.carry is None else self.settings.carry
