@@ -52,7 +52,7 @@ def _probe(*answers: Tensor) -> Tensor:
     """A random projection, whose gradient's expected square measures a change of the answers."""
     logits, quality, presence, pointers, features = (each.detach() for each in answers)
     say = (10 * quality).softmax(1) * presence.sigmoid().clamp(min=0.2)
-    scales = (
+    scales: tuple[Tensor | float, ...] = (
         (say[..., None, None] * logits.sigmoid() * (-logits).sigmoid() / (2 * _MASK)).sqrt(),
         say.sqrt() / _QUALITY,
         1 / _PRESENCE,
