@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
@@ -67,13 +67,29 @@ class Answer:
         if seen is self and not (spotter and self.flowed_frames >= _MOST_FLOWED):
             place = follow_by_flow(self.frame, box, self.track.silhouette, frame)
             flowed = self.flowed_frames + 1 if place else 0
-        if place is None and spotter and self.unseen_frames % _LOOKS_APART == 0:
-            place = spotter(frame, box) or _after_jerk(seen.frame, box, frame, spotter)
+        # Two looks in one frame would make its answer late.
+        turn = self.unseen_frames % _LOOKS_APART
+        if place is None and spotter and turn == 0:
+            place = spotter(frame, box)
+        elif spotter and turn == 1:
+            place = _after_jerk(seen.frame, box, frame, spotter)
         moved = seen.moved(place, frame, flowed) if place else None
         if moved or spotter is None:
             return moved
         lost = replace(seen.track, state=State.LOST, box=None, score=0.0, silhouette=None)
         return Answer(lost, Source.CARRIED, frame, seen, self.unseen_frames + 1)
+
+    def through(self, frames: Sequence[Image], spotter: Spotter | None) -> Answer | None:
+        """A spotter costs more than flow and reaches further, so it sees only two of them."""
+        if spotter and len(frames) > 2:
+            frames = [frames[len(frames) // 2 - 1], frames[-1]]
+        answer: Answer | None = self
+        for frame in frames:
+            # Nobody waits for these, so each frame gets both looks.
+            answer = answer and replace(answer, unseen_frames=0).into(frame, spotter)
+            if answer and answer.last_seen:
+                answer = answer.into(frame, spotter)
+        return answer
 
     def moved(self, place: Box, frame: Image, flowed_frames: int = 0) -> Answer | None:
         track, visible = self.track, place.intersection(Box.of_frame(frame))

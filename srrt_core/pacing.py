@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import replace
+from functools import cache
 from time import monotonic
 from typing import Generic, TypeVar
 
@@ -18,7 +18,7 @@ from srrt_core.tracker import Marking, Tracker
 _MOST_FRAMES_AHEAD = 15
 _LONGEST_DEADLINE = 3600
 # The overlap from which a search only corrects the box that was carried meanwhile. Raising it has
-# more results carried through those frames anew, which delays an answer.
+# more results carried through those frames anew, which delays the next search.
 _SAME_OBJECT = 0.5
 
 Key = TypeVar("Key", bound=Hashable)
@@ -36,7 +36,7 @@ class Pacer(Generic[Key]):
         self.thread = ThreadPoolExecutor(1, "search")
         """Other work for the same model goes here too, and takes turns with the searches."""
         self._spotter_of = spotter_of
-        self._search: Future[dict[Key, Track]] | None = None
+        self._search: Future[dict[Key, Answer | None]] | None = None
         self._frames: list[Image] = []  # the one being searched, and those since
         self._answers: dict[Key, Answer] = {}
         self._stand_ins: dict[Key, Answer] = {}  # the answers for the frame being searched
@@ -53,20 +53,24 @@ class Pacer(Generic[Key]):
         `deadline` is the seconds to wait for it. A new target has no answer until its first search
         ends, and that is awaited only if no other target has one.
         """
+        due = monotonic() + deadline
         self._answers = {key: self._answers[key] for key in targets if key in self._answers}
-        whole = True
-        if self._search:
-            if not self._search.done() and self._carry(frame):
-                if len(self._frames) >= _MOST_FRAMES_AHEAD:
-                    del self._frames[1::2]  # there are spotters, which need only a few
-                self._frames.append(frame)
-                return self._answers
-            whole = self._collect(self._search, targets)
+        late = self._search
+        if late and not late.done() and (carried := self._carried_into(frame)):
+            if len(self._frames) >= _MOST_FRAMES_AHEAD:
+                del self._frames[1::2]  # there are spotters, which need only a few
+            self._frames.append(frame)
+            self._answers = carried
+            return carried
 
-        new = self.thread.submit(lambda: dict(zip(targets, search(), strict=True)))
-        self._search, self._frames, self._stand_ins = new, [frame], {}
-        if not wait([new], deadline).done and whole and self._carry(frame):
-            self._stand_ins = self._answers
+        whole = self._collect(late, targets) if late else True
+        self._frames = [frame]
+        self._search = new = self.thread.submit(self._search_and_catch_up, search, targets)
+        carry = cache(lambda: self._carried_into(frame) if whole else None)
+        if late:
+            carry()  # while it waits, since this search will probably be late too
+        if not wait([new], due - monotonic()).done and (carried := carry()):
+            self._answers = self._stand_ins = carried
         else:
             self._collect(new, targets)
         return self._answers
@@ -77,30 +81,36 @@ class Pacer(Generic[Key]):
             self._collect(self._search, ())
         self._answers = {}
 
-    def _carry(self, frame: Image) -> bool:
-        """Every answer into this frame, or else none of them."""
-        if not self._answers:
-            return False
+    def _carried_into(self, frame: Image) -> dict[Key, Answer] | None:
+        """Every answer, or else none of them."""
         carried, is_overdue = {}, len(self._frames) >= _MOST_FRAMES_AHEAD
         for key, answer in self._answers.items():
             spotter = self._spotter_of(key)
             if (is_overdue and not spotter) or not (moved := answer.into(frame, spotter)):
-                return False
+                return None
             carried[key] = moved
-        self._answers = carried
-        return True
+        return carried
 
-    def _collect(self, search: Future[dict[Key, Track]], targets: Sequence[Key]) -> bool:
-        """Wait for the search, and bring its results to the last frame. False if one got lost."""
-        frames, before = self._frames, self._answers
-        self._search, self._frames, self._answers = None, [], {}
-        tracks = {key: track for key, track in search.result().items() if key in targets}
-        for key, track in tracks.items():
-            searched = Answer(track, Source.SEARCHED, frames[0])
-            answer = _corrected(searched, self._stand_ins.get(key), before.get(key))
-            if answer := answer or _carried(searched, frames[1:], self._spotter_of(key)):
-                self._answers[key] = answer
-        return len(self._answers) == len(tracks)
+    def _search_and_catch_up(
+        self, search: Callable[[], Sequence[Track]], targets: Sequence[Key]
+    ) -> dict[Key, Answer | None]:
+        """In the thread, since bringing a result to the newest frame can take several looks."""
+        tracks = search()
+        (first, *since), stand_ins, newest = self._frames.copy(), self._stand_ins, self._answers
+        answers = {}
+        for key, track in zip(targets, tracks, strict=True):
+            searched = Answer(track, Source.SEARCHED, first)
+            answer = _corrected(searched, stand_ins.get(key), newest.get(key))
+            answers[key] = answer or searched.through(since, self._spotter_of(key))
+        return answers
+
+    def _collect(self, search: Future[dict[Key, Answer | None]], targets: Sequence[Key]) -> bool:
+        """Wait for the search, and take its answers. False if one got lost on the way."""
+        wait([search])
+        self._search, self._frames, self._answers, self._stand_ins = None, [], {}, {}
+        wanted = {key: answer for key, answer in search.result().items() if key in targets}
+        self._answers = {key: answer for key, answer in wanted.items() if answer}
+        return len(self._answers) == len(wanted)
 
 
 def _corrected(searched: Answer, then: Answer | None, now: Answer | None) -> Answer | None:
@@ -109,17 +119,6 @@ def _corrected(searched: Answer, then: Answer | None, now: Answer | None) -> Ans
     if not (box and guess and now and now.track.box and box.overlap(guess) >= _SAME_OBJECT):
         return None
     return searched.moved(box.relative_to(guess).placed_in(now.track.box), now.frame)
-
-
-def _carried(searched: Answer, frames: list[Image], spotter: Spotter | None) -> Answer | None:
-    """A spotter costs more than flow and reaches further, so it is shown only two of the frames."""
-    if spotter and len(frames) > 2:
-        frames = [frames[len(frames) // 2 - 1], frames[-1]]
-    answer: Answer | None = searched
-    for frame in frames:
-        # Each gets a look, even if the last one failed.
-        answer = replace(answer, unseen_frames=0).into(frame, spotter) if answer else None
-    return answer
 
 
 class PacedTracker:

@@ -117,7 +117,7 @@ def test_a_target_that_the_spotter_cannot_see_is_lost_at_once_and_until_it_can(p
 def test_after_a_jerk_the_spotter_looks_where_the_scenery_went(paced, slow):
     truth = found(31).box
     slow.spotter = lambda image, box: truth if box.overlap(truth) > 0.7 else None
-    assert paced.update(frame(31), 2).box == truth
+    assert [paced.update(frame(31), number).box for number in (2, 3)] == [None, truth]
 
 
 def test_the_spotter_never_overrules_the_trackers_loss(paced, slow):
@@ -131,8 +131,8 @@ def test_a_late_result_elsewhere_is_brought_up_to_date_in_two_looks(paced, slow)
         paced.update(frame(number), number)
     slow.spotter = lambda image, box: box.shifted(0, 1)
     slow.answer = lambda number: replace(found(1), box=Box(200, 20, 40, 40))
-    end_search(paced, slow)
     with patch("srrt_core.carrying.follow_by_flow", return_value=None):
+        end_search(paced, slow)
         assert paced.update(frame(12), 12).box == (200, 20 + 2 + 1, 40, 40)
 
 
@@ -141,9 +141,21 @@ def test_the_second_of_those_looks_is_taken_though_the_first_saw_nothing(paced, 
         paced.update(frame(number), number)
     slow.spotter = lambda image, box: box if np.array_equal(image, frame(11)) else None
     slow.answer = lambda number: replace(found(1), box=Box(200, 20, 40, 40))
-    end_search(paced, slow)
     with patch("srrt_core.carrying.follow_by_flow", side_effect=[None, Box(9, 9, 40, 40)]):
+        end_search(paced, slow)
         assert paced.update(frame(12), 12).box == (9, 9, 40, 40)
+
+
+def test_no_answer_waits_for_more_than_one_look(paced, slow):
+    looks = []
+    slow.spotter = lambda image, box: looks.append((threading.current_thread(), number))
+    slow.answer = lambda number: replace(found(1), box=Box(200, 20, 40, 40))
+    for number in range(2, 12):
+        paced.update(frame(20 * number), number)
+        if number == 7:
+            end_search(paced, slow)
+    awaited = [number for thread, number in looks if thread is threading.current_thread()]
+    assert len(looks) > len(awaited) == len(set(awaited)) > 3
 
 
 def test_the_default_model_spots_its_target_and_nothing_else(sam2, small_flyover):
