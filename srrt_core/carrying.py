@@ -79,6 +79,12 @@ class Answer:
         lost = replace(seen.track, state=State.LOST, box=None, score=0.0, silhouette=None)
         return Answer(lost, Source.CARRIED, frame, seen, self.unseen_frames + 1)
 
+    def checked(self, spotter: Spotter | None) -> Answer:
+        """After a look at its own frame, if the next one would be due a look."""
+        if spotter is None or self.flowed_frames < _MOST_FLOWED:
+            return self
+        return replace(self.into(self.frame, spotter) or self, unseen_frames=0)
+
     def through(self, frames: Sequence[Image], spotter: Spotter | None) -> Answer | None:
         """A spotter costs more than flow and reaches further, so it sees only two of them."""
         if spotter and len(frames) > 2:

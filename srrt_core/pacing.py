@@ -75,6 +75,12 @@ class Pacer(Generic[Key]):
             self._collect(new, targets)
         return self._answers
 
+    def prepare(self) -> None:
+        """For the time between frames: take any look that the next answer would wait for."""
+        if self._search and not self._search.done():
+            answers = self._answers.items()
+            self._answers = {key: each.checked(self._spotter_of(key)) for key, each in answers}
+
     def interrupt(self) -> None:
         """The next frame will not follow on from the last, so nothing is carried into it."""
         if self._search:

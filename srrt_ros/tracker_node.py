@@ -7,6 +7,7 @@ from dataclasses import asdict
 from importlib.util import find_spec
 from typing import Any
 
+from srrt_core.runtime.devices import choose_threads
 from srrt_core.settings import TrackerSettings
 from srrt_core.tracker import Tracker
 from srrt_ros.camera import CameraSubscription
@@ -34,7 +35,9 @@ class TrackerNode(WorkingNode):
         super().__init__("tracker", **node_options)
         parameters = self._settings = Parameters(self, defaults)
         self.get_logger().info(f"loading {parameters.tracker.model}")
-        tracker = make_tracker(**asdict(parameters.tracker))
+        # A search that fills every core makes the answers that are carried meanwhile late.
+        threads = choose_threads(parameters.tracker.threads, spared_cores=1)
+        tracker = make_tracker(**asdict(parameters.tracker) | {"threads": threads})
 
         # The topics appear only now, and `~/init` last, so a subscriber on it means ready.
         settings = parameters.node

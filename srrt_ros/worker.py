@@ -115,6 +115,7 @@ class Worker:
             self.tally.count_dropped(image, str(error))
             return False
         self._report(image, pixels, self._follow(image, pixels))
+        self._pacer.prepare()
         return True
 
     def _follow(self, image: HeldImage, pixels: Image) -> dict[Target, tuple[Track, int]]:

@@ -231,6 +231,20 @@ def test_flow_keeps_no_box_for_long_where_the_spotter_sees_no_target(paced, slow
     assert [box is None for box in boxes] == [False, False, True, True]
 
 
+@pytest.mark.parametrize("is_there", [True, False])
+def test_a_look_taken_between_frames_checks_the_flow_for_the_next(paced, slow, is_there):
+    looked = []
+    slow.spotter = lambda image, box: looked.append(number) or (box if is_there else None)
+    for number in (2, 3):
+        paced.update(frame(number), number)
+        paced._pacer.prepare()
+    assert looked == [3]
+    number = 4
+    box = paced.update(frame(4), 4).box
+    assert box == (pytest.approx(found(4).box, abs=0.5) if is_there else None)
+    assert looked == ([3] if is_there else [3, 4])
+
+
 def test_a_new_marking_is_not_undone_by_the_search_under_way(sam2, small_flyover):
     tracker, picture, old = sam2.spawn(), small_flyover.frame(0), small_flyover.boxes[0]
     paced, new = PacedTracker(tracker, deadline=0), Box(20, 20, 60, 60)

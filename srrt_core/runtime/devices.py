@@ -55,8 +55,8 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def choose_threads(wanted: int | None) -> int:
-    return wanted or min(usable_cores(), _MOST_USEFUL_THREADS)
+def choose_threads(wanted: int | None, spared_cores: int = 0) -> int:
+    return wanted or min(max(usable_cores() - spared_cores, 1), _MOST_USEFUL_THREADS)
 
 
 def choose_runtime(device: str, tuned: bool, threads: int) -> Runtime:
