@@ -28,7 +28,7 @@ from srrt_core.runtime.cache import digest
 from srrt_core.runtime.devices import choose_device, choose_runtime, choose_threads
 from srrt_core.settings import TrackerSettings
 from srrt_core.thresholds import Thresholds
-from srrt_core.weights import HubFile, PackagedFile, find_ranges, scout_weights
+from srrt_core.weights import HubFile, PackagedFile, find_ranges
 
 
 @dataclass(frozen=True)
@@ -100,8 +100,7 @@ class Plan:
     def scout(self) -> Plan | None:
         if not (name := self.recipe.scout):
             return None
-        own = replace(self.settings, model=name, weights=scout_weights(name))
-        return Plan.of(replace(own, device=self.torch_device))
+        return Plan.of(replace(self.settings, model=name, weights=None, device=self.torch_device))
 
     def _carried(self, base: BaseTracker) -> BaseTracker:
         carry = self.recipe.carry if self.settings.carry is None else self.settings.carry

@@ -103,12 +103,6 @@ def _given(weights: str | Path, name: str) -> Path:
     return file
 
 
-def scout_weights(model: str) -> Path | None:
-    """Those that the joining with an expert is tuned for, if they are not the model's usual."""
-    file = _TRAINED / f"{model}-scout.safetensors"
-    return file if file.is_file() else None
-
-
 def measured_ranges(weights_hash: str) -> Path:
     """Where `srrt models calibrate` keeps the ranges of the weights with this SHA-256."""
     return cache_folder() / "ranges" / f"{weights_hash[:16]}.safetensors"

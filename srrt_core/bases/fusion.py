@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from srrt_core.bases import Candidate
 from srrt_core.geometry import SAME_OBJECT, Box, has_turned
+from srrt_core.neighbours import is_apart
 
 FAINT = 0.15  # the score under which either has seen nothing
 # The mask's area, in the scout's, beyond which it counts for less: it tends to spread from a part
@@ -88,7 +89,9 @@ def fuse(
 ) -> Iterator[Candidate]:
     for found in scouted:
         own = [mask for mask in masks if _are_one(found, mask)]
-        against = (mask.score * _familiarity(mask) for mask in masks if not _are_one(found, mask))
+        # A mask on a part of the scout's object, such as a hand before a face, is not elsewhere.
+        elsewhere = (mask for mask in masks if is_apart(found.box, mask.box))
+        against = (mask.score * _familiarity(mask) for mask in elsewhere)
         support = max((mask.score for mask in own), default=0.0)
         standing = 1 - _OBJECTION * max(max(against, default=0.0) - support, 0.0)
         agreed = [_agreed(found, mask, grasp) for mask in own if mask.score >= _RUNNER_UP * support]
