@@ -86,14 +86,14 @@ class Answer:
         return replace(self.into(self.frame, spotter) or self, unseen_frames=0)
 
     def through(self, frames: Sequence[Image], spotter: Spotter | None) -> Answer | None:
-        """A spotter costs more than flow and reaches further, so it sees only two of them."""
+        """By flow through each; or by looks at two, which reach further and follow no scenery."""
         if spotter and len(frames) > 2:
             frames = [frames[len(frames) // 2 - 1], frames[-1]]
         answer: Answer | None = self
         for frame in frames:
-            # Nobody waits for these, so each frame gets both looks.
-            answer = answer and replace(answer, unseen_frames=0).into(frame, spotter)
-            if answer and answer.last_seen:
+            due = answer and replace(answer, unseen_frames=0, flowed_frames=_MOST_FLOWED)
+            answer = due and due.into(frame, spotter)
+            if answer and answer.last_seen:  # nobody waits, so the second look follows at once
                 answer = answer.into(frame, spotter)
         return answer
 

@@ -106,7 +106,7 @@ class Pacer(Generic[Key]):
         answers = {}
         for key, track in zip(targets, tracks, strict=True):
             searched = Answer(track, Source.SEARCHED, first)
-            answer = _corrected(searched, stand_ins.get(key), newest.get(key))
+            answer = _corrected(searched, stand_ins.get(key), newest.get(key), len(since))
             answers[key] = answer or searched.through(since, self._spotter_of(key))
         return answers
 
@@ -119,12 +119,15 @@ class Pacer(Generic[Key]):
         return len(self._answers) == len(wanted)
 
 
-def _corrected(searched: Answer, then: Answer | None, now: Answer | None) -> Answer | None:
-    """`then` and `now` were answered meanwhile, for the searched frame and the newest."""
+def _corrected(
+    searched: Answer, then: Answer | None, now: Answer | None, age: int
+) -> Answer | None:
+    """`then` and `now` were answered meanwhile: for the searched frame, and `age` frames on."""
     box, guess = searched.track.box, then.track.box if then else None
     if not (box and guess and now and now.track.box and box.overlap(guess) >= _SAME_OBJECT):
         return None
-    return searched.moved(box.relative_to(guess).placed_in(now.track.box), now.frame)
+    place = box.relative_to(guess).placed_in(now.track.box)
+    return searched.moved(place, now.frame, min(now.flowed_frames, age))
 
 
 class PacedTracker:

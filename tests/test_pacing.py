@@ -141,7 +141,7 @@ def test_the_second_of_those_looks_is_taken_though_the_first_saw_nothing(paced, 
         paced.update(frame(number), number)
     slow.spotter = lambda image, box: box if np.array_equal(image, frame(11)) else None
     slow.answer = lambda number: replace(found(1), box=Box(200, 20, 40, 40))
-    with patch("srrt_core.carrying.follow_by_flow", side_effect=[None, Box(9, 9, 40, 40)]):
+    with patch("srrt_core.carrying.follow_by_flow", return_value=Box(9, 9, 40, 40)):
         end_search(paced, slow)
         assert paced.update(frame(12), 12).box == (9, 9, 40, 40)
 
@@ -243,6 +243,16 @@ def test_a_look_taken_between_frames_checks_the_flow_for_the_next(paced, slow, i
     box = paced.update(frame(4), 4).box
     assert box == (pytest.approx(found(4).box, abs=0.5) if is_there else None)
     assert looked == ([3] if is_there else [3, 4])
+
+
+@pytest.mark.parametrize("ends_after", [3, 5])
+def test_a_late_result_lets_flow_run_no_further_unchecked(paced, slow, ends_after):
+    slow.spotter = lambda image, box: None
+    for number in range(2, ends_after + 1):
+        paced.update(frame(number), number)
+    end_search(paced, slow)
+    boxes = {number: paced.update(frame(number), number).box for number in range(ends_after + 1, 7)}
+    assert all(box is None for number, box in boxes.items() if number > 4)
 
 
 def test_a_new_marking_is_not_undone_by_the_search_under_way(sam2, small_flyover):
