@@ -27,6 +27,7 @@ _LOST_SPREADS = 6.0
 # For so many lost frames, what is over so many spreads away cannot be the target. Stricter ones
 # refuse more twins, and delay finding a target that has really leapt.
 _VIGIL, _REACH = 16, 20.0
+_VIGIL_SECONDS = 0.8  # at most, since a slow or a busy tracker sees few frames
 _LONG_VIGIL = 90  # nor, for so many, a known look-alike. It may be the target, if the track slid.
 _CALMING = 0.97  # of the upset, each frame
 _DEEPEST_DIP = 0.45  # in likeness, however much the target wavers
@@ -71,6 +72,7 @@ class Judge:
     """The square root of the area; 0 until it is known."""
     seconds: float = 0.0
     """Since the last frame."""
+    seconds_lost: float = 0.0
 
     def entering(self, pan: Pan, spread: float, seconds: float = 0.0) -> Judge:
         neighbours = Neighbours() if pan.is_cut else self.neighbours.entering(pan.shift)
@@ -82,6 +84,7 @@ class Judge:
             has_bearings=self.has_bearings and pan.shift is not None,
             spread=spread,
             seconds=seconds,
+            seconds_lost=self.seconds_lost + seconds if self.lost_frames else 0.0,
         )
 
     def knowing(self, look_alike: Box) -> Judge:
@@ -97,7 +100,8 @@ class Judge:
         """As the end of a loss, however alike it is."""
         if not (self.lost_frames and self.has_bearings):
             return False
-        if self.lost_frames < _VIGIL and self._is_out_of_reach(box, expected):
+        is_vigil = self.lost_frames < _VIGIL and self.seconds_lost < _VIGIL_SECONDS
+        if is_vigil and self._is_out_of_reach(box, expected):
             return True
         return self.lost_frames < _LONG_VIGIL and self.neighbours.explain(box, expected)
 

@@ -37,7 +37,6 @@ class Target:
     alibis: Alibis
     patience: float
     """The seconds for which it is sought once lost."""
-    seconds_lost: float = 0.0
     unsettled: bool = False
     """The last frame says nothing about this one: the target was lost, or the picture changed."""
     times_refound: int = 0
@@ -66,7 +65,7 @@ class Target:
 
     @property
     def is_given_up(self) -> bool:
-        return self.seconds_lost > self.patience
+        return self.judge.seconds_lost > self.patience
 
     @property
     def correction(self) -> float:
@@ -98,10 +97,11 @@ class Target:
 
     def _resumed(self, before: Target) -> Target:
         """With all that was known of the scene, which is in view again."""
+        frames, seconds = self.judge.lost_frames, self.judge.seconds_lost
         return replace(
             self,
             motion=replace(self.motion, panned=before.motion.panned),
-            judge=replace(before.judge, lost_frames=self.judge.lost_frames, upset=1.0),
+            judge=replace(before.judge, lost_frames=frames, seconds_lost=seconds, upset=1.0),
             sweep=self.sweep.restarted() if self.judge.adrift else self.sweep,
             alibis=before.alibis,
             exposure=before.exposure,
@@ -120,7 +120,6 @@ class Target:
             sweep=self.sweep.restarted() if pan.is_cut else self.sweep,
             overview=overview,
             alibis=self.alibis.entering(pan.shift),
-            seconds_lost=self.seconds_lost + elapsed if judge.lost_frames else 0.0,
             unsettled=self.unsettled or pan.is_cut,
             exposure=1.0 if pan.is_cut else self.exposure**_LINGERING * pan.gain,
             is_resumed=False,

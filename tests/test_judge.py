@@ -62,6 +62,12 @@ def test_a_loss_does_not_soon_end_where_the_target_cannot_have_got_to():
     assert accepts(1, far, judge=JUDGE.entering(Pan(None), JUDGE.spread))
 
 
+def test_that_ends_in_time_too_where_frames_are_few():
+    far, lost = EXPECTED._replace(x=400), replace(JUDGE, lost_frames=2)
+    later = (lost.entering(Pan((0, 0)), JUDGE.spread, seconds) for seconds in (0.5, 1.0))
+    assert [accepts(2, far, judge=each) for each in later] == [False, True]
+
+
 def test_what_was_out_of_reach_stays_ruled_out_as_the_reach_grows():
     twin = Candidate(EXPECTED._replace(x=160), 0.8)
     judges = (JUDGE.after(None, seen, EXPECTED) for seen in ([], [twin]))

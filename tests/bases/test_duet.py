@@ -127,12 +127,12 @@ def test_doubt_calls_the_expert_and_a_rough_search_never_does():
     assert not Run().step(thorough=True, rough=True)
 
 
-def test_the_experts_correction_stays_on_the_scouts_boxes():
+def test_part_of_the_experts_correction_stays_on_the_scouts_boxes():
     run = Run(mask=BOX.scaled(1.1))
     run.step()
     checked = run.best.box
     assert not run.step()
-    assert run.best.box == pytest.approx(checked) and checked.width > 41
+    assert BOX.width + 0.5 < run.best.box.width < checked.width
 
 
 def test_a_scouts_box_counts_most_when_confirmed_and_least_when_contradicted():
@@ -142,6 +142,14 @@ def test_a_scouts_box_counts_most_when_confirmed_and_least_when_contradicted():
     confirmed, unseen = score(Candidate(BOX, 0.8, likeness=0.9)), score()
     stranger, target = (score(Candidate(BESIDE, 0.8, likeness=each)) for each in (0.6, 0.9))
     assert confirmed > 0.8 > unseen == stranger > target
+
+
+def test_a_mask_on_a_part_of_the_scouts_object_does_not_contradict_it():
+    hand = Candidate(Box(140, 120, 20, 24), 0.8, likeness=0.95)
+    alone, beside_it = (
+        next(fuse([Candidate(BOX, 0.8)], masks, BOX, GRASP)) for masks in ([], [hand])
+    )
+    assert (beside_it.box, beside_it.score) == (BOX, alone.score)
 
 
 def test_a_worthless_mask_confirms_nothing():
