@@ -32,7 +32,7 @@ class TrackerSettings:
         str,
         "tuned (int8 on a CPU, half-precision graphs on CUDA) or torch (plain float32)",
     )
-    threads: int | None = _setting(None, int, "CPU threads; without it, one per core, up to 4")
+    threads: int | None = _setting(None, int, "CPU threads; without it, up to 4, by the cores")
     radius: float | None = _setting(
         None, float, "a fixed search radius, in target sizes; without it the radius is regulated"
     )
