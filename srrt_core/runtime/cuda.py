@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from srrt_core.runtime import Array, Network, Pass, Program, in_parts
+from srrt_core.runtime.convolutions import as_products
 
 Result = TypeVar("Result")
 
@@ -53,7 +54,7 @@ class _Graph:
     @torch.no_grad()
     def __init__(self, network_pass: Pass, device: torch.device, rows: int = 1) -> None:
         # The graph holds only addresses, so the weights and host buffers are kept alive here.
-        self._module = module = HalfPrecision(network_pass.module).to(device)
+        self._module = module = HalfPrecision(as_products(network_pass.module)).to(device)
         inputs = [
             torch.tensor(each.repeat(rows, axis=0)).pin_memory() for each in network_pass.examples
         ]

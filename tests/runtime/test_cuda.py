@@ -10,6 +10,7 @@ import torch
 from srrt_core import Tracker, update_together
 from srrt_core.models import Model, Plan
 from srrt_core.regulators.learned import passes as regulator_passes
+from srrt_core.runtime.convolutions import as_products
 from srrt_core.runtime.cuda import HalfPrecision
 from srrt_core.settings import TrackerSettings
 
@@ -25,7 +26,7 @@ def test_no_pass_reads_a_value_or_touches_the_host(plan):
     regulator, _ = regulator_passes.network(plan.regulator_weights)
     for module, examples, batched in (plan.network.passes() | regulator.passes()).values():
         inputs = [torch.tensor(each.repeat(1 + batched, axis=0)).to("meta") for each in examples]
-        outputs = HalfPrecision(module).to("meta")(*inputs)
+        outputs = HalfPrecision(as_products(module)).to("meta")(*inputs)
         assert {(each.device.type, each.dtype) for each in outputs} == {("meta", torch.float32)}
 
 
@@ -40,7 +41,7 @@ def assert_tracks_like(tracker, reference, flyover, frames):
 
 def test_half_precision_tracks_like_float32(plan, small_flyover):
     def program(module):
-        half = torch.no_grad()(HalfPrecision(module))
+        half = torch.no_grad()(HalfPrecision(as_products(module)))
         return lambda *inputs: [np.asarray(each) for each in half(*map(torch.tensor, inputs))]
 
     halves = SimpleNamespace(

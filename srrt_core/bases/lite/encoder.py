@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.fusion import fuse_conv_bn_weights
+from torch.nn.utils.fusion import fuse_conv_bn_eval, fuse_conv_bn_weights
 
 
 class _Shape(NamedTuple):
@@ -53,6 +53,10 @@ class _Convolution(nn.Module):
 
     def forward(self, grid: Tensor) -> Tensor:
         return self.norm(self.conv(grid)) if self.norm else self.conv(grid)
+
+    def fold_norm(self) -> None:
+        if self.norm:
+            self.conv, self.norm = fuse_conv_bn_eval(self.conv, self.norm), None
 
     def load_published(self, published: Mapping[str, Tensor], conv: str, norm: str) -> None:
         weight = published[f"{conv}.weight"]
@@ -116,6 +120,11 @@ class Encoder(nn.Module):
         fine = self.fine(grid + self.project(self.spread(grid).relu_()))
         both = torch.cat([functional.pixel_unshuffle(fine, 2), self.coarse(fine)], dim=1)
         return self.norm(both).flatten(2).transpose(1, 2)
+
+    def fold_norms(self) -> None:
+        """Once it learns no more."""
+        for layer in [each for each in self.modules() if isinstance(each, _Convolution)]:
+            layer.fold_norm()
 
     def load_published(self, published: Mapping[str, Tensor]) -> None:
         """From timm's mobilenetv3_large_100."""

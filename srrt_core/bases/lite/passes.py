@@ -23,7 +23,9 @@ def _passes(checkpoint: Checkpoint) -> dict[str, Pass]:
     from srrt_core.bases.lite.network import Lite, Search
 
     settings = checkpoint.settings_as(LiteSettings)
-    search = Search(checkpoint.restore(Lite(settings))).eval().requires_grad_(False)
+    search = Search(checkpoint.restore(Lite(settings))).eval()
+    search.network.encoder.fold_norms()
+    search.requires_grad_(False)
     references = np.zeros((1, REFERENCES * CELLS, 2 * settings.width), np.float32)
     return {
         f"search{size}": Pass(search, (np.zeros((1, size, size, 3), np.uint8), references), True)
