@@ -26,8 +26,8 @@ uint32 times_refound
 # Where this answer comes from:
 # the library's tracker was given this image and answered in time, so the last step is this answer;
 uint8 SEARCHED=0
-# the library was busy, with this image or an earlier one, and its last answer was moved here,
-# or is LOST because it was so already or a quick look cannot see the target;
+# the library was busy, with this image or an earlier one, so a quicker tracker stood in for it,
+# or its last answer was moved here;
 uint8 CARRIED=1
 # the target was started on this image;
 uint8 STARTED=2

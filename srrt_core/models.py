@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from srrt_core.bases import BaseTracker, Query, Segmenter
 from srrt_core.bases.duet import Duet
 from srrt_core.bases.relay import Relay
-from srrt_core.carrying import spot
 from srrt_core.catalogue import find_recipe
 from srrt_core.checkpoint import refuse_checkpoint
-from srrt_core.geometry import Box, Image, SearchRegion
+from srrt_core.geometry import Box, SearchRegion
 from srrt_core.recipe import Recipe
 from srrt_core.regulators import Regulator
 from srrt_core.regulators.joined import JoinedRegulator
@@ -42,8 +39,8 @@ class Model:
     """The device and precision, for people to read."""
     weights_hash: str = ""
     segmenter: Segmenter | None = None
-    spot: Callable[[Any, Image, Box], Box | None] | None = None
-    """Given a target's memory, its `Spotter`. Only a scout is much quicker than a search."""
+    understudy: Model | None = None
+    """Its scout on its own, which is much quicker."""
 
 
 @dataclass(frozen=True)
@@ -102,11 +99,14 @@ class Plan:
             return None
         return Plan.of(replace(self.settings, model=name, weights=None, device=self.torch_device))
 
-    def _carried(self, base: BaseTracker) -> BaseTracker:
+    def _carried(self, base: BaseTracker) -> tuple[BaseTracker, Model | None]:
+        """With its shortcut for easy frames, and any understudy."""
         carry = self.recipe.carry if self.settings.carry is None else self.settings.carry
-        if scout := self.scout:
-            return Duet(scout.recipe.base(scout), base, carry)
-        return Relay(base, carry) if carry else base
+        if plan := self.scout:
+            recipe, scout = plan.recipe, plan.recipe.base(plan)
+            understudy = Model(Relay(scout, recipe.carry), recipe.rule, recipe.thresholds)
+            return Duet(scout, base, carry), understudy
+        return Relay(base, carry) if carry else base, None
 
     def load(self) -> Model:
         recipe = self.recipe
@@ -116,7 +116,7 @@ class Plan:
         if learned:
             regulator = learned if recipe.sole_regulator else JoinedRegulator(recipe.rule, learned)
         base = recipe.base(self)
-        joined = self._carried(base)
+        joined, understudy = self._carried(base)
         model = Model(
             joined,
             regulator,
@@ -124,7 +124,7 @@ class Plan:
             self.device,
             self.weights_hash,
             base if isinstance(base, Segmenter) else None,
-            partial(spot, joined) if recipe.scout else None,
+            understudy,
         )
         _warm_up(model)
         return model

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 from functools import cache
+from threading import Lock
 from time import monotonic
 from typing import Generic, TypeVar
 
-from srrt_core.carrying import Answer, Source, Spotter
+from srrt_core.carrying import MOST_FLOWED, Answer, Moment, Source
 from srrt_core.geometry import Image
 from srrt_core.inputs import checked_frame, checked_time
 from srrt_core.track import Track
 from srrt_core.tracker import Marking, Tracker
+from srrt_core.understudy import Understudied, cast
 
-# Frames that are held during one search. Without a spotter, flow answers no more than these.
-_MOST_FRAMES_AHEAD = 15
 _LONGEST_DEADLINE = 3600
-# The overlap from which a search only corrects the box that was carried meanwhile. Raising it has
-# more results carried through those frames anew, which delays the next search.
-_SAME_OBJECT = 0.5
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -27,23 +25,24 @@ Key = TypeVar("Key", bound=Hashable)
 class Pacer(Generic[Key]):
     """Runs one search at a time in a thread, and carries the boxes on while it lasts.
 
-    No box is ever a guess: a target that its spotter cannot see is lost, and without a spotter the
-    search is awaited. Which frames are searched depends on the clock, so results do not repeat
-    exactly. Frames are kept while a search lasts, and must not be overwritten.
+    No box is ever a guess: where there is no understudy and flow fails, the search is awaited.
+    Which frames are searched depends on the clock, so results do not repeat exactly. Frames are
+    kept while a search lasts, and must not be overwritten.
     """
 
-    def __init__(self, spotter_of: Callable[[Key], Spotter | None]) -> None:
+    def __init__(self, new_understudy: Callable[[Key], Tracker | None]) -> None:
         self.thread = ThreadPoolExecutor(1, "search")
         """Other work for the same model goes here too, and takes turns with the searches."""
-        self._spotter_of = spotter_of
+        self._new_understudy = new_understudy
         self._search: Future[dict[Key, Answer | None]] | None = None
-        self._frames: list[Image] = []  # the one being searched, and those since
+        self._moments: list[Moment] = []  # the one being searched, and those since
         self._answers: dict[Key, Answer] = {}
         self._stand_ins: dict[Key, Answer] = {}  # the answers for the frame being searched
+        self._standing_in = Lock()
 
     def update(
         self,
-        frame: Image,
+        moment: Moment,
         targets: Sequence[Key],
         search: Callable[[], Sequence[Track]],
         deadline: float,
@@ -56,30 +55,26 @@ class Pacer(Generic[Key]):
         due = monotonic() + deadline
         self._answers = {key: self._answers[key] for key in targets if key in self._answers}
         late = self._search
-        if late and not late.done() and (carried := self._carried_into(frame)):
-            if len(self._frames) >= _MOST_FRAMES_AHEAD:
-                del self._frames[1::2]  # there are spotters, which need only a few
-            self._frames.append(frame)
+        if late and not late.done() and (carried := self._carried_into(moment)):
+            if len(self._moments) > MOST_FLOWED:
+                del self._moments[1::2]  # an understudy needs only a few
+            self._moments.append(moment)
             self._answers = carried
             return carried
 
         whole = self._collect(late, targets) if late else True
-        self._frames = [frame]
-        self._search = new = self.thread.submit(self._search_and_catch_up, search, targets)
-        carry = cache(lambda: self._carried_into(frame) if whole else None)
-        if late:
-            carry()  # while it waits, since this search will probably be late too
+        self._moments = [moment]
+        carry = cache(lambda: self._carried_into(moment) if whole else None)
+        with self._standing_in:
+            self._search = new = self.thread.submit(self._search_and_catch_up, search, targets)
+            # An understudy must see every frame, and after one late search comes another.
+            if late or any(isinstance(each, Understudied) for each in self._answers.values()):
+                self._stand_ins = carry() or {}
         if not wait([new], due - monotonic()).done and (carried := carry()):
-            self._answers = self._stand_ins = carried
+            self._answers = carried
         else:
             self._collect(new, targets)
         return self._answers
-
-    def prepare(self) -> None:
-        """For the time between frames: take any look that the next answer would wait for."""
-        if self._search and not self._search.done():
-            answers = self._answers.items()
-            self._answers = {key: each.checked(self._spotter_of(key)) for key, each in answers}
 
     def interrupt(self) -> None:
         """The next frame will not follow on from the last, so nothing is carried into it."""
@@ -87,12 +82,11 @@ class Pacer(Generic[Key]):
             self._collect(self._search, ())
         self._answers = {}
 
-    def _carried_into(self, frame: Image) -> dict[Key, Answer] | None:
+    def _carried_into(self, moment: Moment) -> dict[Key, Answer] | None:
         """Every answer, or else none of them."""
-        carried, is_overdue = {}, len(self._frames) >= _MOST_FRAMES_AHEAD
+        carried = {}
         for key, answer in self._answers.items():
-            spotter = self._spotter_of(key)
-            if (is_overdue and not spotter) or not (moved := answer.into(frame, spotter)):
+            if not (moved := answer.into(moment)):
                 return None
             carried[key] = moved
         return carried
@@ -101,33 +95,39 @@ class Pacer(Generic[Key]):
         self, search: Callable[[], Sequence[Track]], targets: Sequence[Key]
     ) -> dict[Key, Answer | None]:
         """In the thread, since bringing a result to the newest frame can take several looks."""
-        tracks = search()
-        (first, *since), stand_ins, newest = self._frames.copy(), self._stand_ins, self._answers
-        answers = {}
-        for key, track in zip(targets, tracks, strict=True):
-            searched = Answer(track, Source.SEARCHED, first)
-            answer = _corrected(searched, stand_ins.get(key), newest.get(key), len(since))
-            answers[key] = answer or searched.through(since, self._spotter_of(key))
-        return answers
+        tracks = dict(zip(targets, search(), strict=True))
+        with self._standing_in:
+            moments = self._moments.copy()
+        return {key: self._caught_up(key, track, moments) for key, track in tracks.items()}
+
+    def _caught_up(self, key: Key, track: Track, moments: Sequence[Moment]) -> Answer | None:
+        first, *since = moments
+        stand_in = self._stand_ins.get(key)
+        if isinstance(stand_in, Understudied):
+            if kept := stand_in.reviewed(track, is_late=bool(since)):
+                return kept
+            if since:  # those who were told the understudy's answers see it found anew
+                track = _refound_at_least(track, stand_in.track.times_refound + 1)
+        if (tracker := self._new_understudy(key)) and (anew := cast(tracker, track, moments)):
+            return anew
+        return Answer(track, Source.SEARCHED, first.frame).through(since)
 
     def _collect(self, search: Future[dict[Key, Answer | None]], targets: Sequence[Key]) -> bool:
         """Wait for the search, and take its answers. False if one got lost on the way."""
         wait([search])
-        self._search, self._frames, self._answers, self._stand_ins = None, [], {}, {}
+        told = self._answers
+        self._search, self._moments, self._answers, self._stand_ins = None, [], {}, {}
         wanted = {key: answer for key, answer in search.result().items() if key in targets}
-        self._answers = {key: answer for key, answer in wanted.items() if answer}
+        for key, answer in wanted.items():
+            if answer:
+                # An understudy may have refound a target whose loss the tracker never saw.
+                times = told[key].track.times_refound if key in told else 0
+                self._answers[key] = replace(answer, track=_refound_at_least(answer.track, times))
         return len(self._answers) == len(wanted)
 
 
-def _corrected(
-    searched: Answer, then: Answer | None, now: Answer | None, age: int
-) -> Answer | None:
-    """`then` and `now` were answered meanwhile: for the searched frame, and `age` frames on."""
-    box, guess = searched.track.box, then.track.box if then else None
-    if not (box and guess and now and now.track.box and box.overlap(guess) >= _SAME_OBJECT):
-        return None
-    place = box.relative_to(guess).placed_in(now.track.box)
-    return searched.moved(place, now.frame, min(now.flowed_frames, age))
+def _refound_at_least(track: Track, times: int) -> Track:
+    return replace(track, times_refound=max(track.times_refound, times))
 
 
 class PacedTracker:
@@ -138,7 +138,7 @@ class PacedTracker:
         if not (isinstance(deadline, int | float) and 0 <= deadline <= _LONGEST_DEADLINE):
             raise ValueError(f"deadline must be 0 to {_LONGEST_DEADLINE} seconds, not {deadline!r}")
         self._tracker, self._deadline = tracker, deadline
-        self._pacer = Pacer[Marking | None](lambda _: tracker.spotter)
+        self._pacer = Pacer[Marking | None](lambda _: tracker.new_understudy())
 
     def update(self, frame: Image, time: float | None = None) -> Track:
         """Without a `time` the clock's is taken, since the tracker sees only some frames."""
@@ -146,6 +146,6 @@ class PacedTracker:
         time = monotonic() if time is None else checked_time(time)
         tracker, marking = self._tracker, self._tracker.marking
         answers = self._pacer.update(
-            frame, [marking], lambda: [tracker.update(frame, time)], self._deadline
+            Moment(frame, time), [marking], lambda: [tracker.update(frame, time)], self._deadline
         )
         return answers[marking].track

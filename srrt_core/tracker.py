@@ -6,14 +6,12 @@ import copy
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import cv2
 
 from srrt_core import loop
 from srrt_core.alibis import Alibis
-from srrt_core.carrying import Spotter
 from srrt_core.geometry import Box, Image, Point, SearchRegion
 from srrt_core.hindsight import Hindsight, Recollection
 from srrt_core.inputs import checked_box, checked_frame, checked_mark, checked_time
@@ -85,11 +83,10 @@ class Tracker:
         """If it does, it can also start on a point."""
         return self._model.segmenter is not None
 
-    @property
-    def spotter(self) -> Spotter | None:
-        """What a `Pacer` asks where optical flow fails, while another thread updates."""
-        spot, marking = self._model.spot, self.marking
-        return partial(spot, marking.target.memory) if spot and marking else None
+    def new_understudy(self) -> Tracker | None:
+        """A quick tracker for a `Pacer`. It leaves wide searches to this one, to stay on time."""
+        model = self._model.understudy
+        return model and Tracker(model, radius=model.regulator.narrowest, redetect=False)
 
     def spawn(self) -> Tracker:
         """A tracker for another target, with these settings and on these loaded networks."""

@@ -12,6 +12,7 @@ from srrt.msg import Track as TrackMessage
 from srrt.msg import TrackArray
 from std_msgs.msg import Header
 
+from srrt_core.carrying import Moment
 from srrt_core.geometry import Box, Image
 from srrt_core.pacing import Pacer
 from srrt_core.track import State, Track
@@ -47,7 +48,7 @@ class Worker:
         self._clock, self._log = node.get_clock(), node.get_logger()
         self._inbox, self._parameters, self._outputs = inbox, parameters, outputs
         self._publisher = node.create_publisher(TrackArray, "~/tracks", 10)
-        self._pacer = Pacer[Target](lambda target: target.tracker.spotter)
+        self._pacer = Pacer[Target](lambda target: target.tracker.new_understudy())
         self.roster = Roster(tracker, inbox, self._pacer.thread, parameters, events)
         self.tally = Tally()
         self._handled = -1  # the number of the last image that was answered or dropped
@@ -115,7 +116,6 @@ class Worker:
             self.tally.count_dropped(image, str(error))
             return False
         self._report(image, pixels, self._follow(image, pixels))
-        self._pacer.prepare()
         return True
 
     def _follow(self, image: HeldImage, pixels: Image) -> dict[Target, tuple[Track, int]]:
@@ -123,7 +123,7 @@ class Worker:
         if not targets:
             return {}
         answers = self._pacer.update(
-            pixels,
+            Moment(pixels, image.time),
             targets,
             lambda: follow(targets, image, pixels, settings),
             self._parameters.node.deadline,

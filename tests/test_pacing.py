@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 import pytest
 
-from srrt_core import Box, State, Track
-from srrt_core.carrying import Source
+from srrt_core import Box, State, Track, Tracker
+from srrt_core.carrying import Moment, Source
 from srrt_core.pacing import PacedTracker, Pacer
 
 TEXTURE = cv2.resize(np.random.default_rng(0).integers(0, 200, (40, 50, 3), np.uint8), (320, 240))
@@ -27,11 +27,14 @@ def found(number, y=100):
 class SlowTracker:
     """Each search lasts until the test lets it end. A frame's time is its number."""
 
-    spotter = marking = None
+    marking = None
 
     def __init__(self):
-        self.searched, self.answer = [], found
+        self.searched, self.answer, self.understudy = [], found, None
         self.may_end = threading.Semaphore(1)
+
+    def new_understudy(self):
+        return self.understudy and self.understudy.spawn()
 
     def update(self, image, time):
         self.searched.append(time)
@@ -98,76 +101,6 @@ def test_it_waits_rather_than_repeat_a_box_that_nothing_can_follow(paced, slow):
     assert paced.update(TEXTURE[::-1], 2) == found(2, y=30)
 
 
-def test_the_spotter_answers_where_flow_fails(paced, slow):
-    slow.spotter = lambda image, box: box._replace(y=7)
-    assert paced.update(TEXTURE[::-1], 2).box == pytest.approx(found(1, y=7).box, abs=0.5)
-
-
-def test_a_target_that_the_spotter_cannot_see_is_lost_at_once_and_until_it_can(paced, slow):
-    slow.spotter = lambda image, box: None
-    # Flow would follow the later of these frames, and with them whatever hides the target.
-    for number, image in enumerate([TEXTURE[::-1], frame(1), frame(1)], 2):
-        track = paced.update(image, number)
-        assert (track.state, track.box, track.score, track.mask) == (State.LOST, None, 0, None)
-    slow.spotter = lambda image, box: box.shifted(0, 9)
-    track = paced.update(frame(5), 5)
-    assert (*track.box, track.score) == pytest.approx((*found(1, y=109).box, 0.9), abs=0.5)
-
-
-def test_after_a_jerk_the_spotter_looks_where_the_scenery_went(paced, slow):
-    truth = found(31).box
-    slow.spotter = lambda image, box: truth if box.overlap(truth) > 0.7 else None
-    assert [paced.update(frame(31), number).box for number in (2, 3)] == [None, truth]
-
-
-def test_the_spotter_never_overrules_the_trackers_loss(paced, slow):
-    slow.spotter, slow.answer = lambda image, box: box, lambda number: LOST
-    end_search(paced, slow)
-    assert paced.update(frame(2), 2) == LOST
-
-
-def test_a_late_result_elsewhere_is_brought_up_to_date_in_two_looks(paced, slow):
-    for number in range(2, 12):
-        paced.update(frame(number), number)
-    slow.spotter = lambda image, box: box.shifted(0, 1)
-    slow.answer = lambda number: replace(found(1), box=Box(200, 20, 40, 40))
-    with patch("srrt_core.carrying.follow_by_flow", return_value=None):
-        end_search(paced, slow)
-        assert paced.update(frame(12), 12).box == (200, 20 + 2 + 1, 40, 40)
-
-
-def test_the_second_of_those_looks_is_taken_though_the_first_saw_nothing(paced, slow):
-    for number in range(2, 12):
-        paced.update(frame(number), number)
-    slow.spotter = lambda image, box: box if np.array_equal(image, frame(11)) else None
-    slow.answer = lambda number: replace(found(1), box=Box(200, 20, 40, 40))
-    with patch("srrt_core.carrying.follow_by_flow", return_value=Box(9, 9, 40, 40)):
-        end_search(paced, slow)
-        assert paced.update(frame(12), 12).box == (9, 9, 40, 40)
-
-
-def test_no_answer_waits_for_more_than_one_look(paced, slow):
-    looks = []
-    slow.spotter = lambda image, box: looks.append((threading.current_thread(), number))
-    slow.answer = lambda number: replace(found(1), box=Box(200, 20, 40, 40))
-    for number in range(2, 12):
-        paced.update(frame(20 * number), number)
-        if number == 7:
-            end_search(paced, slow)
-    awaited = [number for thread, number in looks if thread is threading.current_thread()]
-    assert len(looks) > len(awaited) == len(set(awaited)) > 3
-
-
-def test_the_default_model_spots_its_target_and_nothing_else(sam2, small_flyover):
-    tracker = sam2.spawn()
-    assert tracker.spotter is None
-    first = small_flyover.boxes[0]
-    tracker.init(small_flyover.frame(0), first)
-    later, box = small_flyover.frame(5), small_flyover.boxes[5]
-    assert tracker.spotter(later, box.shifted(box.width / 2, 0)).overlap(box) > 0.6
-    assert tracker.spotter(later, box.shifted(0, -4 * box.height)) is None
-
-
 def test_it_waits_for_the_tracker_when_the_frames_change_size(paced, slow):
     slow.answer = lambda number: found(number) if number < 2 else LOST
     threading.Timer(0.05, slow.may_end.release, [2]).start()
@@ -183,7 +116,7 @@ def ask(slow):
         def search():
             return [slow.update(None, number)] * len(targets)
 
-        answers = pacer.update(frame(number), targets, search, 0.001)
+        answers = pacer.update(Moment(frame(number), number), targets, search, 0.001)
         return {name: answer.source for name, answer in answers.items()}
 
     assert ask(0) == {"a": Source.SEARCHED}
@@ -212,47 +145,99 @@ def test_flow_never_runs_far_ahead_of_the_tracker(paced, slow):
     assert paced.update(frame(16), 16) == LOST
 
 
-def test_with_a_spotter_a_long_search_holds_up_no_frame_and_flow_is_checked(paced, slow):
-    looked = []
-    slow.spotter = lambda image, box: looked.append(number) or box.shifted(2, 0)
+def squares(*places):
+    picture = np.zeros((240, 320), np.uint8)
+    for x, y in places:
+        picture[y : y + 40, x : x + 40] = 250
+    return picture
+
+
+def square(number, y=100):
+    """Where `found` has it."""
+    return squares((100 + 2 * number, y))
+
+
+@pytest.fixture
+def understudied(slow, square_model):
+    """As `paced`, with an understudy that sees bright squares."""
+    slow.understudy = Tracker(square_model, radius=3, redetect=False)
+    tracker = PacedTracker(slow, deadline=0.001)
+    assert tracker.update(square(0), 0) == found(0)
+    assert tracker.update(square(1), 1).box == found(1).box
+    return tracker
+
+
+def test_an_understudy_answers_however_long_a_search_lasts(understudied, slow):
     for number in range(2, 40):
-        assert paced.update(frame(number), number).box == pytest.approx(found(number).box, abs=1)
-        assert len(paced._pacer._frames) <= 15
-    assert (looked, slow.searched) == (list(range(4, 40, 4)), [0, 1])
-    slow.answer = lambda number: found(number, y=30)
+        track = understudied.update(square(number), number)
+        assert (track.box, track.region) == (found(number).box, found(number).region)
+        assert len(understudied._pacer._moments) <= 16
+    assert slow.searched == [0, 1]
+
+
+def test_an_understudy_loses_and_refinds_and_the_count_never_falls(understudied, slow):
+    track = understudied.update(squares(), 2)
+    assert (track.state, track.box, track.mask, track.times_refound) == (State.LOST, None, None, 0)
+    assert track.score < 0.1
+    track = understudied.update(square(3), 3)
+    assert (track.box, track.times_refound) == (found(3).box, 1)
+    end_search(understudied, slow)
+    assert understudied.update(square(4), 4).times_refound == 1
+
+
+def test_a_late_result_corrects_an_understudys_boxes(understudied, slow):
+    understudied.update(square(2), 2)
+    slow.answer = lambda number: found(number, y=105)
+    end_search(understudied, slow)
+    for number in (3, 4):
+        assert understudied.update(square(number), number).box == found(number, y=105).box
+
+
+@pytest.mark.parametrize("frames", [2, 3, 4, 25])
+def test_a_result_on_another_object_takes_the_understudy_there(slow, square_model, frames):
+    def both(number):
+        return squares((100 + 2 * number, 100), (100 + 2 * number, 10))
+
+    slow.understudy = Tracker(square_model, radius=3, redetect=False)
+    paced = PacedTracker(slow, deadline=0.001)
+    assert [paced.update(both(number), number).box.y for number in range(frames)] == [100] * frames
+    slow.answer = lambda number: found(number, y=10)
     end_search(paced, slow)
-    slow.spotter = lambda image, box: box
-    assert paced.update(frame(40), 40).box.y == pytest.approx(30, abs=2)
+    track = paced.update(both(frames), frames)
+    assert (track.box, track.times_refound) == (found(frames, y=10).box, frames > 2)
 
 
-def test_flow_keeps_no_box_for_long_where_the_spotter_sees_no_target(paced, slow):
-    slow.spotter = lambda image, box: None
-    boxes = [paced.update(frame(number), number).box for number in range(2, 6)]
-    assert [box is None for box in boxes] == [False, False, True, True]
+@pytest.mark.parametrize("is_late", [True, False])
+def test_only_a_loss_in_the_newest_frame_overrules_an_understudy(understudied, slow, is_late):
+    if is_late:
+        understudied.update(square(2), 2)
+    slow.answer = lambda number: LOST
+    end_search(understudied, slow)
+    assert understudied.update(square(3), 3).box == (found(3).box if is_late else None)
 
 
-@pytest.mark.parametrize("is_there", [True, False])
-def test_a_look_taken_between_frames_checks_the_flow_for_the_next(paced, slow, is_there):
-    looked = []
-    slow.spotter = lambda image, box: looked.append(number) or (box if is_there else None)
-    for number in (2, 3):
-        paced.update(frame(number), number)
-        paced._pacer.prepare()
-    assert looked == [3]
-    number = 4
-    box = paced.update(frame(4), 4).box
-    assert box == (pytest.approx(found(4).box, abs=0.5) if is_there else None)
-    assert looked == ([3] if is_there else [3, 4])
+def test_within_the_deadline_an_understudy_changes_no_answer(slow, square_model):
+    slow.understudy = Tracker(square_model, radius=3, redetect=False)
+    slow.may_end.release(4)
+    paced = PacedTracker(slow, deadline=60)
+    pictures = [square(0), square(1), squares(), square(3), square(4, y=30)]
+    tracks = [paced.update(picture, number) for number, picture in enumerate(pictures)]
+    assert tracks == [found(number) for number in range(5)]
 
 
-@pytest.mark.parametrize("ends_after", [3, 5])
-def test_a_late_result_lets_flow_run_no_further_unchecked(paced, slow, ends_after):
-    slow.spotter = lambda image, box: None
-    for number in range(2, ends_after + 1):
-        paced.update(frame(number), number)
-    end_search(paced, slow)
-    boxes = {number: paced.update(frame(number), number).box for number in range(ends_after + 1, 7)}
-    assert all(box is None for number, box in boxes.items() if number > 4)
+def test_a_box_too_thin_for_an_understudy_to_start_on_is_still_answered(slow, square_model):
+    slow.understudy = Tracker(square_model)
+    slow.answer = lambda number: replace(found(number), box=Box(0, 100, 1, 40))
+    assert PacedTracker(slow, deadline=60).update(square(0), 0) == slow.answer(0)
+
+
+def test_the_default_models_understudy_follows_its_target_and_nothing_else(sam2, small_flyover):
+    understudy = sam2.new_understudy()
+    understudy.init(small_flyover.frame(0), small_flyover.boxes[0])
+    for number in range(1, 6):
+        box = understudy.update(small_flyover.frame(number)).box
+        assert box.overlap(small_flyover.boxes[number]) > 0.6
+    assert understudy.update(np.zeros_like(small_flyover.frame(0))).box is None
 
 
 def test_a_new_marking_is_not_undone_by_the_search_under_way(sam2, small_flyover):
@@ -264,7 +249,7 @@ def test_a_new_marking_is_not_undone_by_the_search_under_way(sam2, small_flyover
     search = base.search
 
     def held(image, queries):
-        if not queries[0].rough and not began.is_set():
+        if not began.is_set():
             began.set()
             may_end.wait(60)
         return search(image, queries)
