@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -30,6 +31,8 @@ from srrt_ros.target import Target, follow
 
 _LONGEST_SLEEP = 0.5  # seconds; a waiting request can expire with nothing to wake the worker
 _DELIVERY = Duration(seconds=1)  # for the last report, which is not sent again once the node ends
+# Of the search thread, so that an understudy is on time. Raising it starves it on a busy robot.
+_NICENESS = 5
 _UNSEEN = Track(State.LOST, box=None, score=0.0, radius=0.0, region=Box(0.0, 0.0, 0.0, 0.0))
 
 
@@ -49,6 +52,8 @@ class Worker:
         self._inbox, self._parameters, self._outputs = inbox, parameters, outputs
         self._publisher = node.create_publisher(TrackArray, "~/tracks", 10)
         self._pacer = Pacer[Target](lambda target: target.tracker.new_understudy())
+        if tracker.new_understudy():
+            self._pacer.thread.submit(os.nice, _NICENESS)  # on Linux, each thread has its own
         self.roster = Roster(tracker, inbox, self._pacer.thread, parameters, events)
         self.tally = Tally()
         self._handled = -1  # the number of the last image that was answered or dropped

@@ -97,8 +97,9 @@ class Bench:
     def start_node(self, *arguments, model=None, masks=False):
         segmenter = self.base if masks else None
         rule = ConfidenceRule((3.0, 6.0))
+        understudy = Model(NumberReader(), rule)
         model = model or Model(
-            self.base, rule, weights_hash="f00d", segmenter=segmenter, spot=lambda _, __, box: box
+            self.base, rule, weights_hash="f00d", segmenter=segmenter, understudy=understudy
         )
         # Nothing is late, stale or forgotten unless a test asks for it, however slow the machine.
         patient = ["deadline:=1000.0", "stale_timeout:=1000.0", "history_seconds:=1000"]

@@ -204,8 +204,8 @@ def test_events_and_steps_replay_a_paced_flight_exactly(bench, square_model, mon
     search = square_model.base.search
     monkeypatch.setattr(square_model.base, "search", lambda *a: time.sleep(0.02) or search(*a))
     bench.start_camera()
-    spotting = replace(square_model, spot=lambda _, __, box: box.shifted(4, 0))
-    bench.start_node("-p", "deadline:=0.001", model=spotting)
+    quick = replace(square_model, base=type(square_model.base)())
+    bench.start_node("-p", "deadline:=0.001", model=replace(square_model, understudy=quick))
     for number in range(30):
         if number == 6:
             bench.start(place(1), on=1)
