@@ -21,8 +21,6 @@ _SWELLING = 1.15  # of a side since the last check. A box that takes in a neighb
 _HARMONY, _CONVINCED = 0.7, 0.5
 # A mask's area, in the joined box's, beyond which it has spread to the whole, and is not learnt.
 _SPREAD = 1.5
-# How much of a check's correction later boxes get. The scout is taught the rest.
-_CORRECTING = 0.6
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ class Duet:
         harmony = min(map(candidate.box.overlap, (foreseen, mask.box)))
         is_harmony = trusted and mask.score >= _CONVINCED and harmony >= _HARMONY
         leave = min(2 * memory.leave + 1, self._longest_leave) if is_harmony else 0
-        correction = scouted.box.towards(candidate.box, _CORRECTING).relative_to(scouted.box)
+        correction = candidate.box.relative_to(scouted.box)
         check = _Check(mask.silhouette, candidate.box, correction, scouted.score)
         return _Memory(scout, expert, memory.grasp, check, leave)
 

@@ -127,12 +127,13 @@ def test_doubt_calls_the_expert_and_a_rough_search_never_does():
     assert not Run().step(thorough=True, rough=True)
 
 
-def test_part_of_the_experts_correction_stays_on_the_scouts_boxes():
+def test_the_experts_correction_stays_on_the_scouts_boxes():
     run = Run(mask=BOX.scaled(1.1))
     run.step()
     checked = run.best.box
     assert not run.step()
-    assert BOX.width + 0.5 < run.best.box.width < checked.width
+    assert run.best.box == pytest.approx(checked)
+    assert checked.width > BOX.width + 0.5
 
 
 def test_a_scouts_box_counts_most_when_confirmed_and_least_when_contradicted():
