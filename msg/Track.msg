@@ -13,7 +13,7 @@ Box box
 # While LOST it is lower than it ever is otherwise.
 float64 score
 
-# The widest radius searched in this image, in target sizes.
+# The widest radius searched in this image, in target sizes; if CARRIED, in an earlier one.
 float64 radius
 
 # The area searched at that radius. It may reach outside the image.

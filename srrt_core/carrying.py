@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from srrt_core.flow import follow_by_flow
 from srrt_core.geometry import Box, Image
-from srrt_core.track import Track
+from srrt_core.track import Silhouette, Track
 
 MOST_FLOWED = 15  # frames. Flow follows the scenery just as well as the target.
 
@@ -59,5 +59,7 @@ def moved_to(track: Track, place: Box, frame: Image) -> Track | None:
     if track.box is None or not visible.area:
         return None
     region = track.region.relative_to(track.box).placed_in(place)
-    silhouette = track.silhouette and track.silhouette.moved(track.box, place)
+    if silhouette := track.silhouette:
+        area = silhouette.moved(track.box, place).area
+        silhouette = Silhouette.over(frame, area, silhouette.logits)  # its size may have changed
     return replace(track, box=visible, region=region, silhouette=silhouette)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import cache
 from threading import Lock
@@ -30,10 +30,15 @@ class Pacer(Generic[Key]):
     kept while a search lasts, and must not be overwritten.
     """
 
-    def __init__(self, new_understudy: Callable[[Key], Tracker | None]) -> None:
+    def __init__(
+        self, new_understudy: Callable[[Key], Tracker | None], backstage: Executor | None = None
+    ) -> None:
+        """`backstage` runs the searches for as long as understudies have every target."""
         self.thread = ThreadPoolExecutor(1, "search")
         """Other work for the same model goes here too, and takes turns with the searches."""
-        self._new_understudy = new_understudy
+        self.times_refound: dict[Key, int] = {}
+        """As last answered. An understudy may refind a target whose loss the tracker never saw."""
+        self._new_understudy, self._backstage = new_understudy, backstage or self.thread
         self._search: Future[dict[Key, Answer | None]] | None = None
         self._moments: list[Moment] = []  # the one being searched, and those since
         self._answers: dict[Key, Answer] = {}
@@ -52,29 +57,40 @@ class Pacer(Generic[Key]):
         `deadline` is the seconds to wait for it. A new target has no answer until its first search
         ends, and that is awaited only if no other target has one.
         """
-        due = monotonic() + deadline
         self._answers = {key: self._answers[key] for key in targets if key in self._answers}
+        self._answer(moment, targets, search, monotonic() + deadline)
+        self.times_refound = {key: each.track.times_refound for key, each in self._answers.items()}
+        return self._answers
+
+    def _answer(
+        self,
+        moment: Moment,
+        targets: Sequence[Key],
+        search: Callable[[], Sequence[Track]],
+        due: float,
+    ) -> None:
         late = self._search
         if late and not late.done() and (carried := self._carried_into(moment)):
             if len(self._moments) > MOST_FLOWED:
-                del self._moments[1::2]  # an understudy needs only a few
+                del self._moments[1::2]  # a new understudy can take longer steps
             self._moments.append(moment)
             self._answers = carried
-            return carried
+            return
 
         whole = self._collect(late, targets) if late else True
         self._moments = [moment]
         carry = cache(lambda: self._carried_into(moment) if whole else None)
+        guesses = [each.guess for each in self._answers.values() if isinstance(each, Understudied)]
+        thread = self._backstage if all(guesses) and len(guesses) == len(targets) else self.thread
         with self._standing_in:
-            self._search = new = self.thread.submit(self._search_and_catch_up, search, targets)
+            self._search = new = thread.submit(self._search_and_catch_up, search, targets)
             # An understudy must see every frame, and after one late search comes another.
-            if late or any(isinstance(each, Understudied) for each in self._answers.values()):
+            if guesses or late:
                 self._stand_ins = carry() or {}
         if not wait([new], due - monotonic()).done and (carried := carry()):
             self._answers = carried
         else:
             self._collect(new, targets)
-        return self._answers
 
     def interrupt(self) -> None:
         """The next frame will not follow on from the last, so nothing is carried into it."""
@@ -115,14 +131,12 @@ class Pacer(Generic[Key]):
     def _collect(self, search: Future[dict[Key, Answer | None]], targets: Sequence[Key]) -> bool:
         """Wait for the search, and take its answers. False if one got lost on the way."""
         wait([search])
-        told = self._answers
         self._search, self._moments, self._answers, self._stand_ins = None, [], {}, {}
         wanted = {key: answer for key, answer in search.result().items() if key in targets}
         for key, answer in wanted.items():
             if answer:
-                # An understudy may have refound a target whose loss the tracker never saw.
-                times = told[key].track.times_refound if key in told else 0
-                self._answers[key] = replace(answer, track=_refound_at_least(answer.track, times))
+                track = _refound_at_least(answer.track, self.times_refound.get(key, 0))
+                self._answers[key] = replace(answer, track=track)
         return len(self._answers) == len(wanted)
 
 

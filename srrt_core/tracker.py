@@ -64,7 +64,7 @@ class Tracker:
         )
         self._model = model if isinstance(model, Model) else Plan.of(settings).load()
         self._regulator = own or self._model.regulator
-        self._patience = give_up_after or math.inf
+        self._give_up_after = give_up_after
         self.marking: Marking | None = None
         self.retune(radius=radius, redetect=redetect)
 
@@ -85,8 +85,10 @@ class Tracker:
 
     def new_understudy(self) -> Tracker | None:
         """A quick tracker for a `Pacer`. It leaves wide searches to this one, to stay on time."""
-        model = self._model.understudy
-        return model and Tracker(model, radius=model.regulator.narrowest, redetect=False)
+        if not (model := self._model.understudy):
+            return None
+        radius = model.regulator.narrowest
+        return Tracker(model, radius=radius, redetect=False, give_up_after=self._give_up_after)
 
     def spawn(self) -> Tracker:
         """A tracker for another target, with these settings and on these loaded networks."""
@@ -115,8 +117,9 @@ class Tracker:
         sweep, overview = Sweep.of(frame, drawn), Overview.of(frame)
         hindsight = Hindsight.of(Recollection(memory, judge))
         motion, alibis = Motion(drawn), Alibis.of(frame, drawn)
+        patience = self._give_up_after or math.inf
         target = Target(
-            memory, motion, judge, regulator, sweep, overview, hindsight, alibis, self._patience
+            memory, motion, judge, regulator, sweep, overview, hindsight, alibis, patience
         )
         self.marking = Marking(target)
         return Track(State.TRACKING, drawn, 1.0, region.radius, region.box, first.silhouette)

@@ -19,6 +19,10 @@ from srrt_core.tracker import Tracker
 _AGREEING = 0.4
 
 
+def _is_given_up(track: Track) -> bool:
+    return not track.radius
+
+
 class Understudy:
     def __init__(self, tracker: Tracker, moment: Moment, box: Box) -> None:
         self._tracker = tracker
@@ -42,14 +46,12 @@ class Understudied(Answer):
     correction: Box = Box(0.0, 0.0, 1.0, 1.0)
     """The box to report, relative to the understudy's."""
 
-    def into(self, moment: Moment) -> Understudied | None:
-        frame = moment.frame
-        if frame.shape != self.frame.shape:
-            return None
-        own = self.understudy.update(moment)
+    def into(self, moment: Moment) -> Understudied:
+        frame, own = moment.frame, self.understudy.update(moment)
         moved = own.box and moved_to(self.confirmed, self.correction.placed_in(own.box), frame)
+        lost = replace(self.track, state=State.LOST, box=None, silhouette=None)
         track = replace(
-            moved or replace(self.track, state=State.LOST, box=None, silhouette=None),
+            own if _is_given_up(own) else moved or lost,
             score=own.score,
             times_refound=self.track.times_refound + own.times_refound,
         )
@@ -57,6 +59,9 @@ class Understudied(Answer):
 
     def reviewed(self, track: Track, is_late: bool) -> Understudied | None:
         """With the slow tracker's result for this frame; None if that overrules the understudy."""
+        # Patience runs out by the loss that was reported, which is the understudy's.
+        if _is_given_up(track) or (is_late and _is_given_up(self.track)):
+            return self
         searched = replace(self, track=track, source=Source.SEARCHED)
         if track.box is None:
             # A tracker that misses frames often loses a target that is in plain view.
@@ -81,6 +86,5 @@ def cast(tracker: Tracker, track: Track, moments: Sequence[Moment]) -> Answer | 
             guess=track.box,
             confirmed=track,
         )
-        # More steps would hold up the next search.
-        return started.through([since[len(since) // 2 - 1], since[-1]] if since[2:] else since)
+        return started.through(since)
     return None

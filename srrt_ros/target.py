@@ -18,7 +18,7 @@ from srrt_ros.messages import answer_fields
 
 @dataclass(eq=False)
 class Target:
-    """Only the search thread changes `tracker`."""
+    """Only a search, or its start, changes `tracker`."""
 
     id: str
     tracker: Tracker

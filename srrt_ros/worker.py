@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 from rclpy.duration import Duration
 from rclpy.node import Node
@@ -31,7 +33,7 @@ from srrt_ros.target import Target, follow
 
 _LONGEST_SLEEP = 0.5  # seconds; a waiting request can expire with nothing to wake the worker
 _DELIVERY = Duration(seconds=1)  # for the last report, which is not sent again once the node ends
-# Of the search thread, so that an understudy is on time. Raising it starves it on a busy robot.
+# Of searches behind an understudy, so that it is on time. Raising it starves them on a busy robot.
 _NICENESS = 5
 _UNSEEN = Track(State.LOST, box=None, score=0.0, radius=0.0, region=Box(0.0, 0.0, 0.0, 0.0))
 
@@ -51,9 +53,9 @@ class Worker:
         self._clock, self._log = node.get_clock(), node.get_logger()
         self._inbox, self._parameters, self._outputs = inbox, parameters, outputs
         self._publisher = node.create_publisher(TrackArray, "~/tracks", 10)
-        self._pacer = Pacer[Target](lambda target: target.tracker.new_understudy())
-        if tracker.new_understudy():
-            self._pacer.thread.submit(os.nice, _NICENESS)  # on Linux, each thread has its own
+        # On Linux, each thread has its own niceness.
+        self._backstage = ThreadPoolExecutor(1, "backstage", partial(os.nice, _NICENESS))
+        self._pacer = Pacer[Target](lambda target: target.tracker.new_understudy(), self._backstage)
         self.roster = Roster(tracker, inbox, self._pacer.thread, parameters, events)
         self.tally = Tally()
         self._handled = -1  # the number of the last image that was answered or dropped
@@ -78,6 +80,7 @@ class Worker:
             finally:
                 self.roster.close()
                 self._pacer.thread.shutdown(cancel_futures=True)
+                self._backstage.shutdown()
 
     def _only_starting(self) -> bool:
         """Then the images are left to the catch-up, since there is nothing true to say of them."""
@@ -150,10 +153,10 @@ class Worker:
         shown = self._shown
         frame_id = shown.header.frame_id if shown else ""
         header = Header(stamp=self._clock.now().to_msg(), frame_id=frame_id)
-        answers = {
-            target: (replace(_UNSEEN, times_refound=target.times_refound), TrackMessage.UNSEEN)
-            for target in self.roster.running
-        }
+        answers = {}
+        for target in self.roster.running:
+            times = max(target.times_refound, self._pacer.times_refound.get(target, 0))
+            answers[target] = replace(_UNSEEN, times_refound=times), TrackMessage.UNSEEN
         self._send(header, shown.pixels if shown else None, answers)
 
     def _send(

@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from unittest.mock import patch
 
@@ -9,6 +10,7 @@ import pytest
 from srrt_core import Box, State, Track, Tracker
 from srrt_core.carrying import Moment, Source
 from srrt_core.pacing import PacedTracker, Pacer
+from srrt_core.track import Silhouette
 
 TEXTURE = cv2.resize(np.random.default_rng(0).integers(0, 200, (40, 50, 3), np.uint8), (320, 240))
 LOST = Track(State.LOST, None, 0.1, 6, Box(0, 0, 99, 99))
@@ -214,6 +216,60 @@ def test_only_a_loss_in_the_newest_frame_overrules_an_understudy(understudied, s
     slow.answer = lambda number: LOST
     end_search(understudied, slow)
     assert understudied.update(square(3), 3).box == (found(3).box if is_late else None)
+
+
+def test_the_count_outlasts_an_interruption(understudied, slow):
+    understudied.update(squares(), 2)
+    understudied.update(square(3), 3)
+    slow.may_end.release(2)
+    understudied._pacer.interrupt()
+    assert understudied.update(square(4), 4) == replace(found(4), times_refound=1)
+
+
+def test_an_understudy_goes_on_when_the_frames_change_size(slow, square_model):
+    mask = Silhouette.over(square(0), found(0).box, np.ones((4, 4), np.float32))
+    slow.answer = lambda number: replace(found(number), silhouette=mask)
+    slow.understudy = Tracker(square_model)
+    paced = PacedTracker(slow, deadline=0.001)
+    paced.update(square(0), 0)
+    track = paced.update(square(1).repeat(2, axis=0).repeat(2, axis=1), 1)
+    assert (track.box, track.mask.shape) == ((204, 200, 80, 80), (480, 640))
+    assert track.mask[240, 244]
+
+
+def test_a_tracker_that_gives_up_leaves_the_target_to_its_understudy(understudied, slow):
+    slow.answer = lambda number: replace(LOST, radius=0.0)
+    slow.may_end.release(9)
+    understudied._deadline = 60
+    for number in range(2, 6):
+        assert understudied.update(square(number), number).box == found(number).box
+
+
+def test_a_target_that_the_understudy_gave_up_stays_lost(slow, square_model):
+    model = replace(square_model, understudy=square_model)
+    slow.understudy = Tracker(model, give_up_after=2).new_understudy()
+    paced = PacedTracker(slow, deadline=0.001)
+    paced.update(square(0), 0)
+    radii = [paced.update(squares(), number).radius for number in range(1, 6)]
+    assert radii == [3, 3, 3, 0, 0]
+    for number in (6, 8):
+        end_search(paced, slow)
+        for later in (number, number + 1):
+            track = paced.update(square(later), later)
+            assert (track.box, track.radius) == (None, 0)
+
+
+def test_searches_go_backstage_only_while_understudies_have_every_target(square_model):
+    pacer = Pacer(lambda target: Tracker(square_model), ThreadPoolExecutor(1, "backstage"))
+    threads = []
+
+    def search():
+        threads.append(threading.current_thread().name)
+        return [LOST if number == 2 else found(number)]
+
+    for number in range(5):
+        pacer.update(Moment(squares() if number == 2 else square(number), number), "a", search, 60)
+    assert [name.startswith("backstage") for name in threads] == [False, True, True, False, True]
 
 
 def test_within_the_deadline_an_understudy_changes_no_answer(slow, square_model):
