@@ -31,14 +31,15 @@ class Pacer(Generic[Key]):
     """
 
     def __init__(
-        self, new_understudy: Callable[[Key], Tracker | None], backstage: Executor | None = None
+        self, tracker_of: Callable[[Key], Tracker], backstage: Executor | None = None
     ) -> None:
         """`backstage` runs the searches for as long as understudies have every target."""
         self.thread = ThreadPoolExecutor(1, "search")
         """Other work for the same model goes here too, and takes turns with the searches."""
         self.times_refound: dict[Key, int] = {}
         """As last answered. An understudy may refind a target whose loss the tracker never saw."""
-        self._new_understudy, self._backstage = new_understudy, backstage or self.thread
+        self._tracker_of, self._backstage = tracker_of, backstage or self.thread
+        self._seeker = ThreadPoolExecutor(1, "seeker")
         self._search: Future[dict[Key, Answer | None]] | None = None
         self._moments: list[Moment] = []  # the one being searched, and those since
         self._answers: dict[Key, Answer] = {}
@@ -98,6 +99,10 @@ class Pacer(Generic[Key]):
             self._collect(self._search, ())
         self._answers = {}
 
+    def close(self) -> None:
+        for thread in (self.thread, self._backstage, self._seeker):
+            thread.shutdown(cancel_futures=True)
+
     def _carried_into(self, moment: Moment) -> dict[Key, Answer] | None:
         """Every answer, or else none of them."""
         carried = {}
@@ -124,9 +129,8 @@ class Pacer(Generic[Key]):
                 return kept
             if since:  # those who were told the understudy's answers see it found anew
                 track = _refound_at_least(track, stand_in.track.times_refound + 1)
-        if (tracker := self._new_understudy(key)) and (anew := cast(tracker, track, moments)):
-            return anew
-        return Answer(track, Source.SEARCHED, first.frame).through(since)
+        searched = Answer(track, Source.SEARCHED, first.frame)
+        return (cast(self._tracker_of(key), self._seeker, searched) or searched).through(since)
 
     def _collect(self, search: Future[dict[Key, Answer | None]], targets: Sequence[Key]) -> bool:
         """Wait for the search, and take its answers. False if one got lost on the way."""
@@ -152,7 +156,7 @@ class PacedTracker:
         if not (isinstance(deadline, int | float) and 0 <= deadline <= _LONGEST_DEADLINE):
             raise ValueError(f"deadline must be 0 to {_LONGEST_DEADLINE} seconds, not {deadline!r}")
         self._tracker, self._deadline = tracker, deadline
-        self._pacer = Pacer[Marking | None](lambda _: tracker.new_understudy())
+        self._pacer = Pacer[Marking | None](lambda _: tracker)
 
     def update(self, frame: Image, time: float | None = None) -> Track:
         """Without a `time` the clock's is taken, since the tracker sees only some frames."""

@@ -83,12 +83,14 @@ class Tracker:
         """If it does, it can also start on a point."""
         return self._model.segmenter is not None
 
+    @property
+    def redetect(self) -> bool:
+        return self._redetect
+
     def new_understudy(self) -> Tracker | None:
-        """A quick tracker for a `Pacer`. It leaves wide searches to this one, to stay on time."""
-        if not (model := self._model.understudy):
-            return None
-        radius = model.regulator.narrowest
-        return Tracker(model, radius=radius, redetect=False, give_up_after=self._give_up_after)
+        """A quick tracker for a `Pacer`, if the model has one."""
+        model = self._model.understudy
+        return model and Tracker(model, give_up_after=self._give_up_after)
 
     def spawn(self) -> Tracker:
         """A tracker for another target, with these settings and on these loaded networks."""

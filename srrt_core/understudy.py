@@ -5,8 +5,7 @@ It has a judge of its own: a bare look or flow would hand the box to whatever co
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
 
 from srrt_core.carrying import Answer, Moment, Source, moved_to
@@ -17,6 +16,7 @@ from srrt_core.tracker import Tracker
 # The overlap from which a result only corrects the understudy's box. Raising it starts more of
 # them anew, which then forget the look-alikes that they knew.
 _AGREEING = 0.4
+_BRIEF_LOSS = 2  # frames. Raising it regains a flickering target sooner, and a distant one later.
 
 
 def _is_given_up(track: Track) -> bool:
@@ -24,14 +24,35 @@ def _is_given_up(track: Track) -> bool:
 
 
 class Understudy:
-    def __init__(self, tracker: Tracker, moment: Moment, box: Box) -> None:
-        self._tracker = tracker
-        self._last = tracker.init(moment.frame, box)
+    """To stay on time, it searches widely only for a lost target, and then in another thread."""
+
+    def __init__(
+        self, tracker: Tracker, first: Track, principal: Tracker, seeker: Executor
+    ) -> None:
+        self._tracker, self._principal, self._seeker = tracker, principal, seeker
+        self._last, self._radius = first, first.radius
+        self._misses = 0
+        self._seeking: Future[Track] | None = None
 
     def update(self, moment: Moment) -> Track:
         """Its `times_refound` counts this frame alone."""
-        before, self._last = self._last, self._tracker.update(*moment)
-        return replace(self._last, times_refound=self._last.times_refound - before.times_refound)
+        before = self._last.times_refound
+        if self._seeking and self._seeking.done():
+            self._note(self._seeking.result())
+            self._seeking = None
+        if not self._seeking:
+            if self._misses >= _BRIEF_LOSS and self._principal.redetect:
+                self._seeking = self._seeker.submit(self._search, moment, None)
+            else:
+                self._note(self._search(moment, self._radius))
+        return replace(self._last, times_refound=self._last.times_refound - before)
+
+    def _search(self, moment: Moment, radius: float | None) -> Track:
+        self._tracker.retune(radius=radius, redetect=radius is None)
+        return self._tracker.update(*moment)
+
+    def _note(self, track: Track) -> None:
+        self._last, self._misses = track, 0 if track.box else self._misses + 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,20 +92,16 @@ class Understudied(Answer):
         return replace(searched, confirmed=track, correction=track.box.relative_to(self.guess))
 
 
-def cast(tracker: Tracker, track: Track, moments: Sequence[Moment]) -> Answer | None:
-    """An understudy that starts on the first moment's `track`, and is brought to the last."""
-    first, *since = moments
-    if track.box is None:
+def cast(principal: Tracker, seeker: Executor, searched: Answer) -> Understudied | None:
+    """`principal`'s answer with a new understudy, if it has one and that can start there."""
+    track, frame = searched.track, searched.frame
+    if not (track.box and (tracker := principal.new_understudy())):
         return None
-    with suppress(ValueError):  # too little of the box is in the frame to start on
-        understudy = Understudy(tracker, first, track.box)
-        started = Understudied(
-            track,
-            Source.SEARCHED,
-            first.frame,
-            understudy=understudy,
-            guess=track.box,
-            confirmed=track,
-        )
-        return started.through(since)
-    return None
+    try:
+        first = tracker.init(frame, track.box)
+    except ValueError:  # too little of the box is in the frame
+        return None
+    understudy = Understudy(tracker, first, principal, seeker)
+    return Understudied(
+        track, searched.source, frame, understudy=understudy, guess=track.box, confirmed=track
+    )

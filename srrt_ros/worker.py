@@ -54,8 +54,8 @@ class Worker:
         self._inbox, self._parameters, self._outputs = inbox, parameters, outputs
         self._publisher = node.create_publisher(TrackArray, "~/tracks", 10)
         # On Linux, each thread has its own niceness.
-        self._backstage = ThreadPoolExecutor(1, "backstage", partial(os.nice, _NICENESS))
-        self._pacer = Pacer[Target](lambda target: target.tracker.new_understudy(), self._backstage)
+        backstage = ThreadPoolExecutor(1, "backstage", partial(os.nice, _NICENESS))
+        self._pacer = Pacer[Target](lambda target: target.tracker, backstage)
         self.roster = Roster(tracker, inbox, self._pacer.thread, parameters, events)
         self.tally = Tally()
         self._handled = -1  # the number of the last image that was answered or dropped
@@ -79,8 +79,7 @@ class Worker:
                     self._publisher.wait_for_all_acked(_DELIVERY)
             finally:
                 self.roster.close()
-                self._pacer.thread.shutdown(cancel_futures=True)
-                self._backstage.shutdown()
+                self._pacer.close()
 
     def _only_starting(self) -> bool:
         """Then the images are left to the catch-up, since there is nothing true to say of them."""

@@ -29,7 +29,7 @@ def found(number, y=100):
 class SlowTracker:
     """Each search lasts until the test lets it end. A frame's time is its number."""
 
-    marking = None
+    marking, redetect = None, False
 
     def __init__(self):
         self.searched, self.answer, self.understudy = [], found, None
@@ -112,7 +112,7 @@ def test_it_waits_for_the_tracker_when_the_frames_change_size(paced, slow):
 @pytest.fixture
 def ask(slow):
     """Gives the source of each target's answer, from a pacer whose first search is over."""
-    pacer = Pacer(lambda target: None)
+    pacer = Pacer(lambda target: slow)
 
     def ask(number, targets="a"):
         def search():
@@ -218,6 +218,17 @@ def test_only_a_loss_in_the_newest_frame_overrules_an_understudy(understudied, s
     assert understudied.update(square(3), 3).box == (found(3).box if is_late else None)
 
 
+@pytest.mark.parametrize("redetect", [True, False])
+def test_an_understudy_seeks_a_lost_target_everywhere_if_the_tracker_may(
+    understudied, slow, redetect
+):
+    slow.redetect = redetect
+    for number in range(2, 14):
+        track = understudied.update(squares((270, 190)), number)
+        understudied._pacer._seeker.submit(int).result()
+    assert (track.box, track.times_refound) == ((270, 190, 40, 40) if redetect else None, redetect)
+
+
 def test_the_count_outlasts_an_interruption(understudied, slow):
     understudied.update(squares(), 2)
     understudied.update(square(3), 3)
@@ -260,7 +271,8 @@ def test_a_target_that_the_understudy_gave_up_stays_lost(slow, square_model):
 
 
 def test_searches_go_backstage_only_while_understudies_have_every_target(square_model):
-    pacer = Pacer(lambda target: Tracker(square_model), ThreadPoolExecutor(1, "backstage"))
+    tracker = Tracker(replace(square_model, understudy=square_model))
+    pacer = Pacer(lambda target: tracker, ThreadPoolExecutor(1, "backstage"))
     threads = []
 
     def search():
