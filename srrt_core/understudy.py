@@ -16,7 +16,9 @@ from srrt_core.tracker import Tracker
 # The overlap from which a result only corrects the understudy's box. Raising it starts more of
 # them anew, which then forget the look-alikes that they knew.
 _AGREEING = 0.4
-_BRIEF_LOSS = 2  # frames. Raising it regains a flickering target sooner, and a distant one later.
+# Narrow searches for a lost target before each wide one. Raising it regains a half-hidden target
+# sooner, and a distant one later.
+_NARROW_TRIES = 4
 
 
 def _is_given_up(track: Track) -> bool:
@@ -38,21 +40,18 @@ class Understudy:
         """Its `times_refound` counts this frame alone."""
         before = self._last.times_refound
         if self._seeking and self._seeking.done():
-            self._note(self._seeking.result())
-            self._seeking = None
+            self._last, self._seeking, self._misses = self._seeking.result(), None, 0
         if not self._seeking:
-            if self._misses >= _BRIEF_LOSS and self._principal.redetect:
+            if self._misses >= _NARROW_TRIES and self._principal.redetect:
                 self._seeking = self._seeker.submit(self._search, moment, None)
             else:
-                self._note(self._search(moment, self._radius))
+                self._last = self._search(moment, self._radius)
+                self._misses = 0 if self._last.box else self._misses + 1
         return replace(self._last, times_refound=self._last.times_refound - before)
 
     def _search(self, moment: Moment, radius: float | None) -> Track:
         self._tracker.retune(radius=radius, redetect=radius is None)
         return self._tracker.update(*moment)
-
-    def _note(self, track: Track) -> None:
-        self._last, self._misses = track, 0 if track.box else self._misses + 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +65,8 @@ class Understudied(Answer):
     """The slow tracker's last with a box."""
     correction: Box = Box(0.0, 0.0, 1.0, 1.0)
     """The box to report, relative to the understudy's."""
+    is_alone: bool = False
+    """The slow tracker has lost the target since, in a late result."""
 
     def into(self, moment: Moment) -> Understudied:
         frame, own = moment.frame, self.understudy.update(moment)
@@ -86,10 +87,13 @@ class Understudied(Answer):
         searched = replace(self, track=track, source=Source.SEARCHED)
         if track.box is None:
             # A tracker that misses frames often loses a target that is in plain view.
-            return searched if is_late or self.guess is None else None
+            if is_late or self.is_alone:
+                return replace(self if self.guess else searched, is_alone=True)
+            return None if self.guess else searched
         if self.guess is None or self.guess.overlap(track.box) < _AGREEING:
             return None
-        return replace(searched, confirmed=track, correction=track.box.relative_to(self.guess))
+        correction = track.box.relative_to(self.guess)
+        return replace(searched, confirmed=track, correction=correction, is_alone=False)
 
 
 def cast(principal: Tracker, seeker: Executor, searched: Answer) -> Understudied | None:

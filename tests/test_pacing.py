@@ -210,12 +210,18 @@ def test_a_result_on_another_object_takes_the_understudy_there(slow, square_mode
 
 
 @pytest.mark.parametrize("is_late", [True, False])
-def test_only_a_loss_in_the_newest_frame_overrules_an_understudy(understudied, slow, is_late):
+def test_only_a_loss_that_began_in_the_newest_frame_overrules_an_understudy(
+    understudied, slow, is_late
+):
     if is_late:
         understudied.update(square(2), 2)
     slow.answer = lambda number: LOST
     end_search(understudied, slow)
-    assert understudied.update(square(3), 3).box == (found(3).box if is_late else None)
+    slow.may_end.release(2)
+    understudied._deadline = 60
+    for number in (3, 4):
+        box = understudied.update(square(number), number).box
+        assert box == (found(number).box if is_late else None)
 
 
 @pytest.mark.parametrize("redetect", [True, False])
@@ -223,7 +229,7 @@ def test_an_understudy_seeks_a_lost_target_everywhere_if_the_tracker_may(
     understudied, slow, redetect
 ):
     slow.redetect = redetect
-    for number in range(2, 14):
+    for number in range(2, 30):
         track = understudied.update(squares((270, 190)), number)
         understudied._pacer._seeker.submit(int).result()
     assert (track.box, track.times_refound) == ((270, 190, 40, 40) if redetect else None, redetect)
