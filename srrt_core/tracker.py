@@ -90,7 +90,7 @@ class Tracker:
     def new_understudy(self) -> Tracker | None:
         """A quick tracker for a `Pacer`, if the model has one."""
         model = self._model.understudy
-        return model and Tracker(model, give_up_after=self._give_up_after)
+        return Tracker(model, give_up_after=self._give_up_after) if model else None
 
     def spawn(self) -> Tracker:
         """A tracker for another target, with these settings and on these loaded networks."""

@@ -39,6 +39,8 @@ def _is_plain(layer: nn.Conv2d) -> bool:
 def as_products(module: nn.Module) -> nn.Module:
     """Changes `module` in place. A depthwise convolution has a quick kernel, and stays."""
     for name, layer in module.named_children():
-        is_replaced = type(layer) is nn.Conv2d and _is_plain(layer)
-        setattr(module, name, _Product(layer) if is_replaced else as_products(layer))
+        if type(layer) is nn.Conv2d and _is_plain(layer):
+            setattr(module, name, _Product(layer))
+        else:
+            as_products(layer)
     return module
