@@ -36,8 +36,8 @@ class Pacer(Generic[Key]):
         """`backstage` runs the searches for as long as understudies have every target."""
         self.thread = ThreadPoolExecutor(1, "search")
         """Other work for the same model goes here too, and takes turns with the searches."""
-        self.times_refound: dict[Key, int] = {}
-        """As last answered. An understudy may refind a target whose loss the tracker never saw."""
+        self.told: dict[Key, Track] = {}
+        """The last answers, which know of losses that the tracker never saw."""
         self._tracker_of, self._backstage = tracker_of, backstage or self.thread
         self._seeker = ThreadPoolExecutor(1, "seeker")
         self._search: Future[dict[Key, Answer | None]] | None = None
@@ -60,7 +60,7 @@ class Pacer(Generic[Key]):
         """
         self._answers = {key: self._answers[key] for key in targets if key in self._answers}
         self._answer(moment, targets, search, monotonic() + deadline)
-        self.times_refound = {key: each.track.times_refound for key, each in self._answers.items()}
+        self.told = {key: each.track for key, each in self._answers.items()}
         return self._answers
 
     def _answer(
@@ -94,10 +94,11 @@ class Pacer(Generic[Key]):
             self._collect(new, targets)
 
     def interrupt(self) -> None:
-        """The next frame will not follow on from the last, so nothing is carried into it."""
+        """The next frame will not follow on from the last, so flow carries nothing into it."""
+        answers = self._answers.items()
         if self._search:
             self._collect(self._search, ())
-        self._answers = {}
+        self._answers = {key: each for key, each in answers if isinstance(each, Understudied)}
 
     def close(self) -> None:
         for thread in (self.thread, self._backstage, self._seeker):
@@ -124,24 +125,34 @@ class Pacer(Generic[Key]):
     def _caught_up(self, key: Key, track: Track, moments: Sequence[Moment]) -> Answer | None:
         first, *since = moments
         stand_in = self._stand_ins.get(key)
-        if isinstance(stand_in, Understudied):
-            if kept := stand_in.reviewed(track, is_late=bool(since)):
-                return kept
-            if since:  # those who were told the understudy's answers see it found anew
-                track = _refound_at_least(track, stand_in.track.times_refound + 1)
+        old = stand_in if isinstance(stand_in, Understudied) else None
+        if old and (kept := old.reviewed(track, is_late=bool(since))):
+            return kept
+        if old and since:  # those who were told the understudy's answers see it found anew
+            track = _refound_at_least(track, old.track.times_refound + 1)
         searched = Answer(track, Source.SEARCHED, first.frame)
-        return (cast(self._tracker_of(key), self._seeker, searched) or searched).through(since)
+        new = (cast(self._tracker_of(key), self._seeker, searched) or searched).through(since)
+        # What cannot be followed to the present was seldom the target.
+        return old if old and old.guess and since and not (new and new.track.box) else new
 
     def _collect(self, search: Future[dict[Key, Answer | None]], targets: Sequence[Key]) -> bool:
         """Wait for the search, and take its answers. False if one got lost on the way."""
         wait([search])
         self._search, self._moments, self._answers, self._stand_ins = None, [], {}, {}
         wanted = {key: answer for key, answer in search.result().items() if key in targets}
-        for key, answer in wanted.items():
-            if answer:
-                track = _refound_at_least(answer.track, self.times_refound.get(key, 0))
-                self._answers[key] = replace(answer, track=track)
+        self._answers = {
+            key: _following(self.told.get(key), answer) for key, answer in wanted.items() if answer
+        }
         return len(self._answers) == len(wanted)
+
+
+def _following(told: Track | None, answer: Answer) -> Answer:
+    """No result takes back that a target was refound, or given up."""
+    if told is None:
+        return answer
+    if told.is_given_up and not answer.track.is_given_up:
+        return Answer(told, Source.CARRIED, answer.frame)
+    return replace(answer, track=_refound_at_least(answer.track, told.times_refound))
 
 
 def _refound_at_least(track: Track, times: int) -> Track:

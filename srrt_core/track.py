@@ -71,6 +71,11 @@ class Track:
     times_refound: int = 0
     """How often it was found again, or taken back from another object, by its look alone."""
 
+    @property
+    def is_given_up(self) -> bool:
+        """It was lost for too long, and is sought no more."""
+        return not self.radius
+
     @cached_property
     def mask(self) -> NDArray[np.bool_] | None:
         """The target's pixels at the frame's size, made on first use; None while lost."""

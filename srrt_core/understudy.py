@@ -21,10 +21,6 @@ _AGREEING = 0.4
 _NARROW_TRIES = 4
 
 
-def _is_given_up(track: Track) -> bool:
-    return not track.radius
-
-
 class Understudy:
     """To stay on time, it searches widely only for a lost target, and then in another thread."""
 
@@ -73,7 +69,7 @@ class Understudied(Answer):
         moved = own.box and moved_to(self.confirmed, self.correction.placed_in(own.box), frame)
         lost = replace(self.track, state=State.LOST, box=None, silhouette=None)
         track = replace(
-            own if _is_given_up(own) else moved or lost,
+            own if own.is_given_up else moved or lost,
             score=own.score,
             times_refound=self.track.times_refound + own.times_refound,
         )
@@ -81,14 +77,11 @@ class Understudied(Answer):
 
     def reviewed(self, track: Track, is_late: bool) -> Understudied | None:
         """With the slow tracker's result for this frame; None if that overrules the understudy."""
-        # Patience runs out by the loss that was reported, which is the understudy's.
-        if _is_given_up(track) or (is_late and _is_given_up(self.track)):
-            return self
         searched = replace(self, track=track, source=Source.SEARCHED)
         if track.box is None:
-            # A tracker that misses frames often loses a target that is in plain view.
+            # A tracker that misses frames often loses a target in plain view, or even gives it up.
             if is_late or self.is_alone:
-                return replace(self if self.guess else searched, is_alone=True)
+                return replace(self if self.guess or track.is_given_up else searched, is_alone=True)
             return None if self.guess else searched
         if self.guess is None or self.guess.overlap(track.box) < _AGREEING:
             return None

@@ -154,7 +154,7 @@ class Worker:
         header = Header(stamp=self._clock.now().to_msg(), frame_id=frame_id)
         answers = {}
         for target in self.roster.running:
-            times = max(target.times_refound, self._pacer.times_refound.get(target, 0))
+            times = max(target.times_refound, self._pacer.told.get(target, _UNSEEN).times_refound)
             answers[target] = replace(_UNSEEN, times_refound=times), TrackMessage.UNSEEN
         self._send(header, shown.pixels if shown else None, answers)
 

@@ -240,7 +240,8 @@ def test_the_count_outlasts_an_interruption(understudied, slow):
     understudied.update(square(3), 3)
     slow.may_end.release(2)
     understudied._pacer.interrupt()
-    assert understudied.update(square(4), 4) == replace(found(4), times_refound=1)
+    track = understudied.update(square(4), 4)
+    assert (track.box, track.times_refound) == (found(4).box, 1)
 
 
 def test_an_understudy_goes_on_when_the_frames_change_size(slow, square_model):
@@ -255,11 +256,14 @@ def test_an_understudy_goes_on_when_the_frames_change_size(slow, square_model):
 
 
 def test_a_tracker_that_gives_up_leaves_the_target_to_its_understudy(understudied, slow):
-    slow.answer = lambda number: replace(LOST, radius=0.0)
+    understudied.update(square(2), 2)
+    slow.answer = lambda number: LOST if number == 1 else replace(LOST, radius=0.0)
+    end_search(understudied, slow)
     slow.may_end.release(9)
     understudied._deadline = 60
-    for number in range(2, 6):
+    for number in range(3, 7):
         assert understudied.update(square(number), number).box == found(number).box
+        understudied._pacer.interrupt()
 
 
 def test_a_target_that_the_understudy_gave_up_stays_lost(slow, square_model):
@@ -269,11 +273,32 @@ def test_a_target_that_the_understudy_gave_up_stays_lost(slow, square_model):
     paced.update(square(0), 0)
     radii = [paced.update(squares(), number).radius for number in range(1, 6)]
     assert radii == [3, 3, 3, 0, 0]
-    for number in (6, 8):
+    for number in (6, 7, 9):
         end_search(paced, slow)
-        for later in (number, number + 1):
-            track = paced.update(square(later), later)
-            assert (track.box, track.radius) == (None, 0)
+        track = paced.update(square(number), number)
+        assert (track.box, track.is_given_up) == (None, True)
+
+
+def test_a_result_that_cannot_be_followed_to_the_present_leaves_the_understudy_be(
+    understudied, slow
+):
+    understudied.update(square(2), 2)
+    slow.answer = lambda number: replace(found(number), box=Box(270, 0, 40, 40))
+    end_search(understudied, slow)
+    track = understudied.update(square(3), 3)
+    assert (track.box, track.times_refound) == (found(3).box, 0)
+
+
+def test_within_the_deadline_a_target_is_given_up_as_by_the_tracker_alone(square_model):
+    tracker = Tracker(replace(square_model, understudy=square_model), give_up_after=4)
+    plain, paced = tracker.spawn(), PacedTracker(tracker, deadline=60)
+    for each in (tracker, plain):
+        each.init(square(0), found(0).box)
+    for number in range(1, 16):
+        picture = squares() if 2 < number < 12 else square(number)
+        track = plain.update(picture, number)
+        assert paced.update(picture, number) == track
+    assert track.is_given_up
 
 
 def test_searches_go_backstage_only_while_understudies_have_every_target(square_model):
