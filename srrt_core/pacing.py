@@ -95,10 +95,10 @@ class Pacer(Generic[Key]):
 
     def interrupt(self) -> None:
         """The next frame will not follow on from the last, so flow carries nothing into it."""
-        answers = self._answers.items()
+        before = self._answers
         if self._search:
             self._collect(self._search, ())
-        self._answers = {key: each for key, each in answers if isinstance(each, Understudied)}
+        self._answers = {k: each for k, each in before.items() if isinstance(each, Understudied)}
 
     def close(self) -> None:
         for thread in (self.thread, self._backstage, self._seeker):
@@ -123,17 +123,23 @@ class Pacer(Generic[Key]):
         return {key: self._caught_up(key, track, moments) for key, track in tracks.items()}
 
     def _caught_up(self, key: Key, track: Track, moments: Sequence[Moment]) -> Answer | None:
-        first, *since = moments
-        stand_in = self._stand_ins.get(key)
-        old = stand_in if isinstance(stand_in, Understudied) else None
-        if old and (kept := old.reviewed(track, is_late=bool(since))):
+        old, is_late = self._stand_ins.get(key), len(moments) > 1
+        if not isinstance(old, Understudied):
+            return self._carried_anew(key, track, moments)
+        if kept := old.reviewed(track, is_late):
             return kept
-        if old and since:  # those who were told the understudy's answers see it found anew
-            track = _refound_at_least(track, old.track.times_refound + 1)
-        searched = Answer(track, Source.SEARCHED, first.frame)
-        new = (cast(self._tracker_of(key), self._seeker, searched) or searched).through(since)
+        if not is_late:
+            return self._carried_anew(key, track, moments)
+        # Those who were told the understudy's answers see it found anew.
+        refound = _refound_at_least(track, old.track.times_refound + 1)
+        new = self._carried_anew(key, refound, moments)
         # What cannot be followed to the present was seldom the target.
-        return old if old and old.guess and since and not (new and new.track.box) else new
+        return old if old.guess and not (new and new.track.box) else new
+
+    def _carried_anew(self, key: Key, track: Track, moments: Sequence[Moment]) -> Answer | None:
+        first, *since = moments
+        searched = Answer(track, Source.SEARCHED, first.frame)
+        return (cast(self._tracker_of(key), self._seeker, searched) or searched).through(since)
 
     def _collect(self, search: Future[dict[Key, Answer | None]], targets: Sequence[Key]) -> bool:
         """Wait for the search, and take its answers. False if one got lost on the way."""
